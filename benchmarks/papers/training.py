@@ -28,7 +28,7 @@ def run(dataset: Dataset, recipe: Recipe, pixels: dict[str, Path], result: Path,
     torch.set_num_threads(threads)
     started, hardware = time.monotonic(), Hardware.detect()
     stores = {name: _store(file, recipe.size, hardware) for name, file in pixels.items()}
-    conditions = sorted({sample.condition for sample in dataset.split("train")})
+    conditions = dataset.trained_conditions()
     task = Classification(dataset, conditions, recipe, hardware)
     task.batches.store, task.val_store = stores.pop("train"), stores.pop("val")
 

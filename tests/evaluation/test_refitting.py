@@ -1,6 +1,11 @@
-import numpy as np
+from pathlib import Path
 
-from leafsight.evaluation.refitting import best_correction, corrections
+import numpy as np
+import pytest
+
+from leafsight.conditions.condition import Condition
+from leafsight.datasets.sample import Sample
+from leafsight.evaluation.refitting import best_correction, corrections, field_lift, lab_only
 
 
 def photos(seed, embedding_tells):
@@ -26,3 +31,15 @@ def test_a_refit_that_holds_on_validation_is_taken():
 
 def test_a_refit_that_misleads_is_not():
     assert not chosen(False)[0].any()
+
+
+def test_a_lift_raises_only_lab_only_conditions_and_only_in_the_field():
+    rot, rust = Condition("apple", "black rot"), Condition("apple", "rust")
+    settings = [(rot, "lab")] * 9 + [(rot, "field")] * 2 + [(rust, "field")] * 3
+    train = [Sample(Path("a.jpg"), condition, "train", "farm", setting) for condition, setting in settings]
+    features, is_field = photos(0, True)
+    rows = field_lift(features, is_field == 1, lab_only(train, [rot, rust]))
+    features, is_field = photos(1, True)
+    added = features @ rows[:, :-1].T + rows[:, -1]
+    assert added[is_field == 1].mean(axis=0) == pytest.approx([1, 0], abs=0.1)
+    assert added[is_field == 0].mean(axis=0) == pytest.approx([0, 0], abs=0.1)

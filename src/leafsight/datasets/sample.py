@@ -66,5 +66,9 @@ class Dataset:
         """Whether the data says which photos show one plant, plot or day."""
         return any(sample.group is not None for sample in self.samples)
 
+    def trained_conditions(self) -> list[Condition]:
+        """Those with training photos, which a network trained on this data knows in this order."""
+        return sorted({sample.condition for sample in self.split("train")})
+
     def split(self, name: Split) -> list[Sample]:
         return [sample for sample in self.samples if sample.split == name]

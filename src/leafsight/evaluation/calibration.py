@@ -48,8 +48,13 @@ class Scored:
         )
 
 
-def calibrate(scored: Scored, conditions: Sequence[Condition]) -> Calibration:
-    """Every sample's condition must be among `conditions`."""
+def calibrate(
+    scored: Scored, conditions: Sequence[Condition], unfamiliar: float = CONDITION_UNFAMILIAR
+) -> Calibration:
+    """Every sample's condition must be among `conditions`.
+
+    `unfamiliar` is the share of right answers to give up, so that unknown diseases go unanswered.
+    """
     truth = np.array([conditions.index(sample.condition) for sample in scored.samples])
     is_field = np.array([sample.setting != "lab" for sample in scored.samples])
     typical = is_field if is_field.sum() >= ENOUGH_PHOTOS else np.ones_like(is_field)
@@ -60,7 +65,7 @@ def calibrate(scored: Scored, conditions: Sequence[Condition]) -> Calibration:
 
     nearest = scored.familiarity[np.arange(len(named)), named]
     usual = [source & right for source in sources if (source & right).any()]
-    min_familiarity = min((_low(nearest[rows], CONDITION_UNFAMILIAR) for rows in usual), default=-1.0)
+    min_familiarity = min((_low(nearest[rows], unfamiliar) for rows in usual), default=-1.0)
     min_crop_familiarity = min((_low(nearest[rows], CROP_UNFAMILIAR) for rows in usual), default=-1.0)
     crops = [condition.crop for condition in conditions]
     answerable = (nearest >= min_familiarity) & np.array([crops.count(crop) > 1 for crop in crops])[named]

@@ -77,6 +77,11 @@ class NetworkSpec(BaseModel):
 
     restores_negatives: bool = False
 
+    @property
+    def trunks(self) -> list[str]:
+        """The timm backbones that it is built on."""
+        return [name] if (name := getattr(self, "backbone", None)) else []
+
     def create(self, conditions: Sequence[Condition], size: int, pretrained: bool) -> Network:
         network = self.build(conditions, size, pretrained)
         network.polarity = Polarity() if self.restores_negatives else None

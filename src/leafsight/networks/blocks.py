@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
@@ -80,6 +81,12 @@ def hierarchical_attention(channels: int) -> nn.Sequential:
 def multi_scale_attention(inputs: int, outputs: int) -> nn.Sequential:
     """One MS-HAN block."""
     return nn.Sequential(MultiScale(inputs, outputs), hierarchical_attention(outputs))
+
+
+def resized(pixels: Tensor, side: int) -> Tensor:
+    if pixels.shape[-1] == side:
+        return pixels
+    return functional.interpolate(pixels, side, mode="bilinear", antialias=side < pixels.shape[-1])
 
 
 def at_each_place(head: nn.Module, features: Tensor) -> Tensor:

@@ -19,6 +19,7 @@ class Polarity(nn.Module):
             nn.ReLU(),
             nn.Conv2d(16, 1, 3, 2),
         )
+        self.requires_grad_(False)  # it is fitted apart from the network that holds it
 
     def logit(self, small: Tensor) -> Tensor:
         """Positive for a thumbnail of a photo, and exactly opposite for its negative."""

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from leafsight.networks.ablation import AblationSpec
 from leafsight.networks.baseline import BaselineSpec
+from leafsight.networks.ensemble import EnsembleSpec
 from leafsight.networks.evidence import EvidenceSpec
 from leafsight.networks.mshan import MsHanSpec
 from leafsight.networks.msvit.classifier import MsVitSpec
@@ -13,6 +14,13 @@ from leafsight.networks.msvit.finder import FinderSpec
 from leafsight.networks.msvit.hybrid import HybridSpec
 
 type AnyNetworkSpec = Annotated[
-    BaselineSpec | EvidenceSpec | MsHanSpec | AblationSpec | MsVitSpec | FinderSpec | HybridSpec,
+    BaselineSpec
+    | EvidenceSpec
+    | EnsembleSpec
+    | MsHanSpec
+    | AblationSpec
+    | MsVitSpec
+    | FinderSpec
+    | HybridSpec,
     Field(discriminator="kind"),
 ]

@@ -12,7 +12,7 @@ from torch.nn import functional
 from leafsight.conditions.condition import Condition
 from leafsight.datasets.sample import Dataset, Sample
 from leafsight.networks.base import Labels, Outputs
-from leafsight.training.augmentation.geometry import resized
+from leafsight.networks.blocks import resized
 from leafsight.training.batches import NOT_A_LEAF, Batch, Batches
 from leafsight.training.hardware import Hardware
 from leafsight.training.loop import Forward

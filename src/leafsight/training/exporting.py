@@ -16,7 +16,7 @@ from leafsight.diagnosis.model import Model
 from leafsight.errors import DataError, ModelError
 from leafsight.evaluation.calibration import Scored, calibrate, fit_leaves_weight
 from leafsight.evaluation.detection import UNTUNED_MIN_SCORE, Sighting, measure_boxes, sight_boxes
-from leafsight.evaluation.refitting import best_correction, corrections
+from leafsight.evaluation.refitting import LIFTS, best_correction, corrections, field_lift, lab_only
 from leafsight.modelfile.head import Head, set_head, write_model
 from leafsight.modelfile.memory import choose_memory
 from leafsight.modelfile.metadata import Measurement, Metadata, Source
@@ -117,7 +117,7 @@ class Exporter:
         return Metadata(
             kind="finder" if network.is_finder else "classifier",
             name=self.recipe.name,
-            network=" on ".join(filter(None, [spec.kind, getattr(spec, "backbone", None)])),
+            network=" on ".join(filter(None, [spec.kind, " and ".join(spec.trunks)])),
             parameters=sum(parameter.numel() for parameter in network.parameters()),
             conditions=self.conditions,
             size=self.recipe.size,
@@ -135,8 +135,11 @@ class Exporter:
         if not self.recipe.refit_head:
             return head
         candidates = corrections(features, labels, self.trained.offsets.numpy())
-        is_field = np.array([sample.setting != "lab" for sample in self.val])
-        rows = best_correction(candidates, self._reference_features(), self.truth, is_field)
+        val = self._reference_features(), self.truth, np.array([s.setting != "lab" for s in self.val])
+        rows = best_correction(candidates, *val)
+        lifted = lab_only(self.dataset.split("train"), self.conditions)
+        lift = field_lift(features, self.trained.is_field.numpy(), lifted)
+        rows = best_correction([rows + height * lift for height in LIFTS], *val)
         return replace(head, weight=head.weight + rows[:, :-1], bias=rows[:, -1])
 
     def _reference_features(self) -> NDArray[np.float32]:

@@ -25,7 +25,7 @@ def fit_polarity(
     # Its own seed, so that a resumed run, which draws other numbers before this, gets the same weights.
     torch.manual_seed(seed)
     polarity.load_state_dict(Polarity().state_dict())
-    optimiser = torch.optim.AdamW(polarity.parameters(), 1e-2)
+    optimiser = torch.optim.AdamW(polarity.requires_grad_().parameters(), 1e-2)
     for step in range(STEPS):
         optimiser.param_groups[0]["lr"] = 1e-2 * (1 - step / STEPS)
         gain = torch.from_numpy(random.uniform(0.9, 1.1, (BATCH, 3, 1, 1)).astype(np.float32))

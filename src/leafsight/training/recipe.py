@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -19,6 +20,7 @@ from leafsight.modelfile.metadata import Share, Source
 from leafsight.networks.registry import AnyNetworkSpec
 
 BUNDLED_RECIPES = Path(__file__).with_name("recipes")
+DEFAULT_SIDE = 224
 
 type Side = Annotated[int, Field(ge=16, le=2048)]
 type Precision = Literal["float32", "float16", "int8"]
@@ -80,15 +82,16 @@ class Credit(Source, Table):
 class Recipe(Table):
     name: str
     network: AnyNetworkSpec
-    size: Side = 224
+    size: Side = DEFAULT_SIDE
     stored_size: Side | None = None
-    epochs: PositiveInt = 10
+    epochs: NonNegativeInt = 10
     batch_size: int = Field(default=32, ge=2)
     patience: PositiveInt | None = None
     seed: int = Field(default=0, ge=0)
     negative_share: float = Field(default=0.1, gt=0, lt=0.5)
     precision: Precision = "float32"
     refit_head: bool = False
+    starts_from: tuple[str, ...] = ()
     teachers: tuple[str, ...] = ()
     optimiser: Optimiser = Optimiser()
     sampling: Sampling = Sampling()
@@ -100,11 +103,28 @@ class Recipe(Table):
 def load_recipe(name_or_path: str | Path, **changes: Any) -> Recipe:
     """A bundled recipe or a TOML file. `changes` override its keys; a dict merges into its table."""
     keys = merged({"name": Path(name_or_path).stem, **_read(name_or_path, ())}, changes)
+    match keys:
+        case {"network": {"kind": "ensemble"} as ensemble, "starts_from": [*names]}:
+            members = [{"size": DEFAULT_SIDE} | _read(str(name), ()) for name in names]
+            keys["network"] = {**ensemble, "members": members}
     try:
-        return Recipe.model_validate(keys)
+        recipe = Recipe.model_validate(keys)
     except ValidationError as error:
         faults = "; ".join(_describe(fault) for fault in error.errors())
         raise UsageError(f"Recipe {name_or_path}: {faults}.") from None
+    if not (recipe.epochs or recipe.starts_from):
+        raise UsageError(f"Recipe {name_or_path}: epochs: 0 needs starts_from.")
+    return recipe
+
+
+def forerunners(recipe: Recipe, needed_by: tuple[str, ...] = ()) -> list[str]:
+    """The recipes to train before this one, each once and after those that it needs."""
+    names = []
+    for name in (*recipe.starts_from, *recipe.teachers):
+        if name in needed_by:
+            raise UsageError(f"Recipe {name} needs itself to be trained first.")
+        names += [*forerunners(load_recipe(name), (*needed_by, name)), name]
+    return list(dict.fromkeys(names))
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from leafsight.training.loop import History
 from leafsight.training.recipe import Recipe
 
 RUN_FORMAT_VERSION = 1
-SAMPLE_TENSORS = ("features", "labels", "offsets")
+SAMPLE_TENSORS = ("features", "labels", "offsets", "is_field")
 
 
 class Photos(BaseModel, frozen=True):
@@ -70,6 +70,7 @@ class Trained:
     features: Tensor  # of a sample of the training photos: scores, then embedding
     labels: Tensor
     offsets: Tensor  # what training added to their scores
+    is_field: Tensor
 
 
 class Run:
@@ -112,6 +113,7 @@ class Run:
         if not self.weights.exists():
             raise ModelError(f"{self.folder} has not finished training. Run its command again with --resume.")
         tensors, notes = read_tensors(self.weights)
+        tensors.setdefault("sample/is_field", tensors["sample/labels"] < 0)  # a run may not record it
         sample = {name: tensors.pop(f"sample/{name}") for name in SAMPLE_TENSORS}
         network = plan.recipe.network.create(plan.conditions, plan.recipe.size, pretrained=False)
         network.load_state_dict(tensors)

@@ -1,7 +1,7 @@
-"""`leafsight train`: a recipe's teachers, then its network, each in a run folder."""
+"""`leafsight train`: the recipes that a recipe builds on, then its own network, each in a run folder."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +11,15 @@ from torch import Tensor
 from leafsight.datasets.sample import Dataset
 from leafsight.errors import DataError, UsageError
 from leafsight.networks.base import Network, Outputs
+from leafsight.networks.blocks import resized
 from leafsight.photos.finding import mark_output
-from leafsight.training.augmentation.geometry import resized
 from leafsight.training.classification import source_offsets
 from leafsight.training.hardware import Hardware
 from leafsight.training.learning import learn
 from leafsight.training.loop import Forward, History, StepListener, forward_on
 from leafsight.training.metrics import write_metrics
-from leafsight.training.recipe import Recipe, load_recipe
-from leafsight.training.run import Photos, Plan, Run, Trained, digest_of
+from leafsight.training.recipe import Recipe, forerunners, load_recipe
+from leafsight.training.run import SAMPLE_TENSORS, Photos, Plan, Run, Trained, digest_of
 from leafsight.training.store import PhotoStore
 
 SAMPLED_PER_CONDITION, SAMPLED_TO_REFIT = 64, 320
@@ -40,13 +40,25 @@ def train_run(
     _open(run, recipe, photos, dataset, hardware, resume)
     if run.weights.exists():
         return
-    teachers = []
-    for name in recipe.teachers:
-        teacher_run, teacher = Run(run.folder / "teachers" / Path(name).stem), load_recipe(name)
-        if teacher.teachers:
-            raise UsageError(f"The teacher {name} has teachers of its own; only one level is allowed.")
-        train_run(teacher_run, teacher, photos, dataset, hardware, resume=True, follow=follow)
-        teachers.append(_teaching(hardware.place(teacher_run.trained().network), teacher.size, hardware))
+    runs = {name: Run(run.folder / "teachers" / Path(name).stem) for name in forerunners(recipe)}
+    for name, each in runs.items():
+        _open(each, load_recipe(name), photos, dataset, hardware, resume=True)
+        if not each.weights.exists():
+            _train(each, load_recipe(name), photos, dataset, hardware, follow, runs)
+    _train(run, recipe, photos, dataset, hardware, follow, runs)
+
+
+def _train(
+    run: Run,
+    recipe: Recipe,
+    photos: Photos,
+    dataset: Dataset,
+    hardware: Hardware,
+    follow: Follow,
+    finished: Mapping[str, Run],
+) -> None:
+    teachers = [_teaching(finished[name], hardware) for name in recipe.teachers]
+    earlier = [finished[name].trained() for name in recipe.starts_from]
     listener, written = follow(recipe), 0
 
     def on_step(step: int, steps: int, history: History) -> None:
@@ -61,11 +73,13 @@ def train_run(
         recipe,
         hardware,
         not_leaves=photos.not_leaf_paths(),
+        earlier=[each.network for each in earlier],
         teachers=teachers,
         checkpoint=run.checkpoint,
         on_step=on_step,
     )
     if hardware.is_writer:
+        history = history or earlier[0].history  # it took no step of its own
         if len(history) > written:  # resumed after the last step
             write_metrics(run.folder, history)
         run.save_trained(Trained(network, history, *_sample_features(network, dataset, recipe, hardware)))
@@ -75,7 +89,7 @@ def train_run(
 def _open(
     run: Run, recipe: Recipe, photos: Photos, dataset: Dataset, hardware: Hardware, resume: bool
 ) -> None:
-    conditions = sorted({sample.condition for sample in dataset.split("train")})
+    conditions = dataset.trained_conditions()
     if not conditions:
         raise DataError("The data has no training photos.")
     if not any(sample.condition in conditions for sample in dataset.split("val")):
@@ -98,8 +112,8 @@ def _open(
         run.save_plan(plan)
 
 
-def _teaching(network: Network, size: int, hardware: Hardware) -> Forward:
-    forward = forward_on(network, hardware)
+def _teaching(run: Run, hardware: Hardware) -> Forward:
+    forward, size = forward_on(hardware.place(run.trained().network), hardware), run.plan().recipe.size
 
     def teach(pixels: Tensor) -> Outputs:
         return forward(resized(pixels, size))
@@ -110,10 +124,10 @@ def _teaching(network: Network, size: int, hardware: Hardware) -> Forward:
 @torch.no_grad()
 def _sample_features(
     network: Network, dataset: Dataset, recipe: Recipe, hardware: Hardware
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Features, labels and offsets of some training photos, for a model's memory and last layer."""
+) -> tuple[Tensor, ...]:
+    """`SAMPLE_TENSORS` of some training photos, for a model's memory and last layer."""
     if network.is_finder:
-        return torch.zeros(0), torch.zeros(0), torch.zeros(0)
+        return (torch.zeros(0),) * len(SAMPLE_TENSORS)
     by_condition = defaultdict(list)
     train = dataset.split("train")
     for number in np.random.default_rng(recipe.seed).permutation(len(train)):
@@ -130,4 +144,5 @@ def _sample_features(
         features,
         torch.tensor([conditions.index(sample.condition) for sample in samples]),
         torch.tensor(np.array([offsets[s.source, s.condition.crop] for s in samples], np.float32)),
+        torch.tensor([sample.setting != "lab" for sample in samples]),
     )

@@ -8,8 +8,8 @@ from scipy.fft import dct
 from torch import Tensor
 from torch.nn import functional
 
+from leafsight.networks.blocks import resized
 from leafsight.training.augmentation.dice import Dice
-from leafsight.training.augmentation.geometry import resized
 from leafsight.training.recipe import Augmentation
 
 

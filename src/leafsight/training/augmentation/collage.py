@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from leafsight.networks.blocks import resized
 from leafsight.training.augmentation.dice import Dice
-from leafsight.training.augmentation.geometry import resized, rotations, warp
+from leafsight.training.augmentation.geometry import rotations, warp
 
 MASK_SIDE = 112
 LESION_RADIUS = 7  # in pixels of a mask

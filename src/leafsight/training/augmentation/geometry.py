@@ -33,9 +33,3 @@ def framings(
 def warp(pixels: Tensor, matrices: Tensor, side: int, padding: str = "reflection") -> Tensor:
     grid = functional.affine_grid(matrices, [len(pixels), 1, side, side], align_corners=False)
     return functional.grid_sample(pixels, grid, padding_mode=padding, align_corners=False)
-
-
-def resized(pixels: Tensor, side: int) -> Tensor:
-    if pixels.shape[-1] == side:
-        return pixels
-    return functional.interpolate(pixels, side, mode="bilinear", antialias=side < pixels.shape[-1])

@@ -10,12 +10,12 @@ from leafsight.conditions.condition import Condition
 from leafsight.datasets.sample import Dataset, Sample
 from leafsight.errors import DataError
 from leafsight.networks.base import Outputs
+from leafsight.networks.blocks import resized
 from leafsight.networks.msvit.classifier import MsVitSpec
 from leafsight.networks.msvit.finder import FinderSpec
 from leafsight.networks.msvit.heads import anchor_cells
 from leafsight.training.augmentation.appearance import vary_appearance
 from leafsight.training.augmentation.dice import Dice
-from leafsight.training.augmentation.geometry import resized
 from leafsight.training.batches import Batches
 from leafsight.training.classification import Classification
 from leafsight.training.detection.augmentation import rearrange

@@ -1,0 +1,1 @@
+"""Small trial models that show what the bundled models' method is worth."""

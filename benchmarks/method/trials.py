@@ -1,0 +1,35 @@
+"""What both trials share: their photos, their options and their training."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from benchmarks.common.data import data_folder
+from leafsight.datasets.sample import Dataset, Sample
+from leafsight.training.recipe import Recipe, load_recipe, merged
+from leafsight.training.run import Photos
+
+
+def arguments(description: str | None, epochs: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--output", type=Path, required=True, help="keeps finished runs, to go on from")
+    parser.add_argument("--epochs", type=int, default=epochs)
+    return parser
+
+
+def corpus_photos() -> Photos:
+    data = data_folder()
+    return Photos(data=(data / "corpus.csv", data / "orchard"), not_leaves=data / "not-a-leaf/train")
+
+
+def only(dataset: Dataset, keep: Callable[[Sample], bool]) -> Dataset:
+    return Dataset(tuple(filter(keep, dataset.samples)))
+
+
+def trial_recipe(*changes: dict[str, Any]) -> Recipe:
+    """`dino-168` from the public trunk, which has seen none of these labels."""
+    keys: dict[str, Any] = {"name": "trial", "starts_from": [], "batch_size": 16}
+    for each in changes:
+        keys = merged(keys, each)
+    return load_recipe("dino-168", **keys)
