@@ -70,7 +70,7 @@ def rows(folder: Path, epochs: int, seeds: int) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    parser = arguments(__doc__, epochs=3)
+    parser = arguments(__doc__, epochs=2)
     parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
     print_table(HEADER, rows(options.output, options.epochs, options.seeds))

@@ -58,7 +58,7 @@ def main() -> None:
     dataset = photos.read()
     known = only(dataset, lambda sample: not is_withheld(sample.condition))
     if not run.model.exists():
-        recipe = trial_recipe({"epochs": options.epochs})
+        recipe = trial_recipe({"epochs": options.epochs, "sampling": {"field_repeats": 1}})
         train_run(run, recipe, photos, known, Hardware.detect(), resume=True)
         export_best(run, known, print)
     table = rows(Model(run.model), dataset.split("val"), dataset.split("test"))
