@@ -35,7 +35,7 @@ def run(dataset: Dataset, recipe: Recipe, pixels: dict[str, Path], result: Path,
     checkpoint = result.with_suffix(".safetensors")
     torch.manual_seed(recipe.seed)
     network = recipe.network.create(conditions, recipe.size, pretrained=not checkpoint.exists())
-    history = fit(network, task, recipe, hardware, checkpoint)
+    history = fit(hardware.place(network), task, recipe, hardware, checkpoint)
 
     forward = forward_on(network, hardware)
     named = {}
