@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 import leafsight
 from leafsight.cli.app import build_app
 from leafsight.training import choosing, exporting
+from leafsight.training.checking import Check
 from tests.tiny_models import BROWN, GREEN, RED, leaf_photo
 from tests.tiny_runs import NETWORKS, VAL_PHOTOS, tiny_recipe, write_photos, write_recipe
 
@@ -92,7 +93,7 @@ def test_export_writes_float_and_keeps_it_when_a_later_file_is_unfaithful(traine
     ("right", "differing", "passes"), [(896, 20, True), (894, 6, False), (900, 21, False), (910, 10, True)]
 )
 def test_a_file_may_lose_half_a_point_and_differ_on_two_in_a_hundred(right, differing, passes):
-    assert exporting.Check("top-1", 1000, 0.9, right / 1000, differing).passes == passes
+    assert Check("top-1", 1000, 0.9, right / 1000, differing, {}).passes == passes
 
 
 def test_with_no_recipe_one_is_chosen_and_a_resumed_run_keeps_it(farm, tmp_path, monkeypatch):

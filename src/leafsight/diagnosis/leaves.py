@@ -1,6 +1,7 @@
 """Finding the leaves in a photo, and cutting each from enough of the original's pixels."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,13 @@ class FoundLeaf:
     box: tuple[int, int, int, int]  # in pixels of the upright original
     score: float
 
+    @classmethod
+    def within(cls, photo: Photo, corners: Sequence[float], score: float) -> FoundLeaf:
+        """`corners` are shares of the photo's sides."""
+        (x1, y1, x2, y2), (width, height) = corners, photo.size
+        box = int(x1 * width), int(y1 * height), math.ceil(x2 * width), math.ceil(y2 * height)
+        return cls(box, round(score, 4))
+
     @property
     def size(self) -> tuple[int, int]:
         return self.box[2] - self.box[0], self.box[3] - self.box[1]
@@ -38,13 +46,8 @@ class Finder:
     def find(self, photo: Photo) -> list[FoundLeaf]:
         """The surest leaves first."""
         outputs = run_model(self._session, self.metadata, prepare(photo.image, self.metadata.size))
-        width, height = photo.size
-        leaves = []
-        for found in find_boxes(outputs, self._min_score, MAX_LEAVES):
-            x1, y1, x2, y2 = found.corners
-            box = int(x1 * width), int(y1 * height), math.ceil(x2 * width), math.ceil(y2 * height)
-            leaves.append(FoundLeaf(box, round(found.score, 4)))
-        return leaves
+        boxes = find_boxes(outputs, self._min_score, MAX_LEAVES)
+        return [FoundLeaf.within(photo, found.corners, found.score) for found in boxes]
 
 
 def cut_leaves(

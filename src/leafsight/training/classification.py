@@ -1,5 +1,6 @@
 """The task of naming a photo's condition: its losses and its validation."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -96,13 +97,15 @@ class Classification:
         return offsets
 
     def _distillation(self, outputs: Outputs, pixels: Tensor) -> Tensor:
+        """Each photo's distance from the teachers' answer, or 0 for one that they are not shown."""
         temperature = self.recipe.loss.distillation_temperature
+        taught = math.ceil(len(pixels) * self.recipe.loss.taught_share)
         with torch.no_grad():
-            opinions = torch.stack([teacher(pixels).scores for teacher in self.teachers])
+            opinions = torch.stack([teacher(pixels[:taught]).scores for teacher in self.teachers])
         target = (opinions.mean(0) / temperature).softmax(1)
-        return temperature**2 * functional.kl_div(
-            (outputs.scores / temperature).log_softmax(1), target, reduction="none"
-        ).sum(1)
+        answer = (outputs.scores[:taught] / temperature).log_softmax(1)
+        distances = temperature**2 * functional.kl_div(answer, target, reduction="none").sum(1)
+        return functional.pad(distances, (0, len(pixels) - taught))
 
     def validate(self, forward: Forward) -> dict[str, float]:
         sums = torch.zeros(5, device=self.hardware.device)

@@ -1,9 +1,8 @@
 """From a finished run to a model file: traced, checked against the float network, and calibrated."""
 
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,18 +11,16 @@ import torch
 from numpy.typing import NDArray
 
 from leafsight.datasets.sample import Dataset, Sample
-from leafsight.diagnosis.model import Model
 from leafsight.errors import DataError, ModelError
-from leafsight.evaluation.calibration import Scored, calibrate, fit_leaves_weight
-from leafsight.evaluation.detection import UNTUNED_MIN_SCORE, Sighting, measure_boxes, sight_boxes
+from leafsight.evaluation.detection import UNTUNED_MIN_SCORE
 from leafsight.evaluation.refitting import LIFTS, best_correction, corrections, field_lift, lab_only
 from leafsight.modelfile.head import Head, set_head, write_model
 from leafsight.modelfile.memory import choose_memory
-from leafsight.modelfile.metadata import Measurement, Metadata, Source
+from leafsight.modelfile.metadata import Metadata, Source
 from leafsight.photos.loading import load_photo
 from leafsight.photos.preprocessing import prepare
 from leafsight.photos.threads import in_order
-from leafsight.training.batches import LEAST_BOX_SIDE
+from leafsight.training.checking import check_boxes, check_names
 from leafsight.training.recipe import Precision
 from leafsight.training.run import Run
 from leafsight.training.smoothing import smoothed
@@ -31,31 +28,10 @@ from leafsight.training.tracing import Body, trace
 
 MOST_CHECKED_PHOTOS = 2000
 SMOOTHING_PHOTOS = 32
-MOST_POINTS_LOST = 0.5
-MOST_DISAGREEMENT = 0.02
 
 
 class UnfaithfulExport(ModelError):
     """The file does not answer as the float network does."""
-
-
-@dataclass(frozen=True)
-class Check:
-    measure: str
-    photos: int
-    network_score: float
-    file_score: float
-    disagreements: int | None
-
-    def __str__(self) -> str:
-        scores = f"{self.measure} {self.file_score:.1%}, against the float network's {self.network_score:.1%}"
-        differing = "" if self.disagreements is None else f"; they differ on {self.disagreements}"
-        return f"{scores}, on {self.photos:,} validation photos{differing}"
-
-    @property
-    def passes(self) -> bool:
-        lost = round(100 * (self.network_score - self.file_score), 6)
-        return lost <= MOST_POINTS_LOST and (self.disagreements or 0) <= MOST_DISAGREEMENT * self.photos
 
 
 def export_best(run: Run, dataset: Dataset, tell: Callable[[str], None]) -> str:
@@ -81,7 +57,6 @@ class Exporter:
             raise DataError("The data has no validation photos to check the model on.")
         chosen = np.random.default_rng(0).permutation(len(known))[:MOST_CHECKED_PHOTOS]
         self.val = [known[number] for number in sorted(chosen)]
-        self.truth = np.array([self.conditions.index(sample.condition) for sample in self.val])
         self.body = Body(self.trained.network, self.trained.features[..., len(self.conditions) :])
 
     def write(self, output: Path, precision: Precision) -> str:
@@ -96,16 +71,17 @@ class Exporter:
         if metadata.kind == "classifier":
             set_head(graph, self._head)
         checks = []
-        fitted: dict[str, object] = {}
         with tempfile.TemporaryDirectory() as folder:
             trial = Path(folder) / "model.onnx"
             write_model(graph, metadata, trial)
             if metadata.kind == "classifier":
-                checks.append(self._check_names(Model(trial), fitted))
+                expected = self._reference_features() @ self._head.weight.T + self._head.bias
+                checks.append(check_names(trial, self.val, expected.argmax(axis=1)))
             if metadata.min_box_score is not None and any(sample.boxes for sample in self.val):
-                checks.append(self._check_boxes(trial, fitted))
+                checks.append(check_boxes(trial, self.val, self._reference, self.conditions))
         if failed := [check for check in checks if not check.passes]:
             raise UnfaithfulExport(f"The {precision} file was not kept: {failed[0]}.")
+        fitted = {key: value for check in checks for key, value in check.fitted.items()}
         write_model(graph, metadata.model_copy(update=fitted), output)
         size = f"{precision}, {graph.ByteSize() / 1e6:.1f} MB"
         return f"Wrote {output} ({size}): {'; '.join(map(str, checks))}."
@@ -135,7 +111,8 @@ class Exporter:
         if not self.recipe.refit_head:
             return head
         candidates = corrections(features, labels, self.trained.offsets.numpy())
-        val = self._reference_features(), self.truth, np.array([s.setting != "lab" for s in self.val])
+        truth = np.array([self.conditions.index(sample.condition) for sample in self.val])
+        val = self._reference_features(), truth, np.array([s.setting != "lab" for s in self.val])
         rows = best_correction(candidates, *val)
         lifted = lab_only(self.dataset.split("train"), self.conditions)
         lift = field_lift(features, self.trained.is_field.numpy(), lifted)
@@ -157,44 +134,3 @@ class Exporter:
                 outputs = self.body(torch.tensor(pixels)[None])
                 answers.append({n: outputs[n].numpy() for n in outputs.keys() - {"evidence"}})
         return answers
-
-    def _check_names(self, model: Model, fitted: dict[str, object]) -> Check:
-        readings = list(in_order(lambda sample: model.read(sample.path), self.val))
-        scored = Scored.of(self.val, readings)
-        limits = calibrate(scored, self.conditions)
-        leaf_logits = enumerate(in_order(lambda sample: _leaf_logits(model, sample), self.val))
-        boxed = {row: logits for row, logits in leaf_logits if len(logits)}
-        weight = fit_leaves_weight(scored, boxed, self.conditions, limits.temperature)
-        fitted["calibration"] = limits.model_copy(update={"leaves_weight": weight})
-        named, truth = scored.logits.argmax(axis=1), self.truth
-        fitted["measurements"] = _measurements(self.val, named == truth)
-        expected = (self._reference_features() @ self._head.weight.T + self._head.bias).argmax(axis=1)
-        scores = float((expected == truth).mean()), float((named == truth).mean())
-        return Check("top-1", len(truth), *scores, int((named != expected).sum()))
-
-    def _check_boxes(self, trial: Path, fitted: dict[str, object]) -> Check:
-        found = measure_boxes(*sight_boxes(trial, self.val))
-        fitted["min_box_score"] = found.best_min_score
-        pairs = zip(self.val, self._reference, strict=True)
-        expected = [Sighting.of(sample.boxes, outputs) for sample, outputs in pairs if sample.boxes]
-        return Check("AP@50", found.photos, measure_boxes(expected, self.conditions).ap50, found.ap50, None)
-
-
-def _leaf_logits(model: Model, sample: Sample) -> NDArray[np.float32]:
-    """The logits of each of a photo's large boxes."""
-    boxes = [box for box in sample.boxes if min(box.x2 - box.x1, box.y2 - box.y1) >= LEAST_BOX_SIDE]
-    size, logits = model.metadata.size, []
-    if boxes:
-        image = load_photo(sample.path, round(size / LEAST_BOX_SIDE)).image
-        for box in boxes:
-            corners = np.array([box.x1, box.y1, box.x2, box.y2]) * (image.size * 2)
-            logits.append(model.read_pixels(prepare(image, size, tuple(corners)), image.size).logits)
-    return np.array(logits, np.float32)
-
-
-def _measurements(samples: Sequence[Sample], right: NDArray[np.bool_]) -> tuple[Measurement, ...]:
-    photos = Counter(sample.source for sample in samples)
-    hits = Counter(sample.source for sample, is_right in zip(samples, right, strict=True) if is_right)
-    return tuple(
-        Measurement(data=f"{name} val", right=hits[name], photos=photos[name]) for name in sorted(photos)
-    )

@@ -71,6 +71,7 @@ class Loss(Table):
     source_floor: float = Field(default=1.0, gt=0, le=1)
     distillation: NonNegativeFloat = 0.0
     distillation_temperature: PositiveFloat = 2.0
+    taught_share: float = Field(default=1.0, gt=0, le=1)
 
 
 class Credit(Source, Table):
