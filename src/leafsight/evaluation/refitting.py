@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from leafsight.conditions.condition import Condition
 from leafsight.datasets.sample import Sample
@@ -13,21 +15,15 @@ from leafsight.evaluation.calibration import Mask, fit_temperature
 from leafsight.evaluation.regression import Rows, fit_correction
 
 PENALTIES = (3000.0, 1000.0, 300.0, 100.0, 30.0)
-LIFTS = np.arange(0, 4.1, 0.25).tolist()
+LIFTS = (0.0, 0.5, 1.0, 1.5, 2.0)
 LEAST_FIELD_PHOTOS = 3
-PROBE_PENALTY = 100.0
 
 
-def corrections(features: Rows, labels: NDArray[np.int64], offsets: Rows) -> list[Rows]:
-    """Weights, with the bias last, to add to the scores: none, and then ever bolder ones.
-
-    `features` begin with the scores. `offsets` were added to them in training, and are here too.
-    """
-    count = offsets.shape[1]
-    problem = features, features[:, :count] + offsets, np.eye(count, dtype=np.float32)[labels]
-    weights = np.ones(len(labels), np.float32)
-    fitted = [fit_correction(*problem, weights, np.arange(count), penalty) for penalty in PENALTIES]
-    return [np.zeros_like(fitted[0]), *fitted]
+@dataclass(frozen=True)
+class Labelled:
+    features: Rows  # beginning with the network's scores
+    labels: NDArray[np.int64]
+    is_field: Mask
 
 
 def lab_only(train: Sequence[Sample], conditions: Sequence[Condition]) -> Mask:
@@ -35,26 +31,33 @@ def lab_only(train: Sequence[Sample], conditions: Sequence[Condition]) -> Mask:
     return np.array([in_field[condition] < LEAST_FIELD_PHOTOS for condition in conditions])
 
 
-def field_lift(features: Rows, is_field: Mask, lifted: Mask) -> Rows:
-    """Weights that add 1 to each `lifted` condition's score on a field photo, and 0 on a lab photo.
+def refit(train: Labelled, val: Labelled, offsets: Rows, is_lab_only: Mask, is_sick: Mask) -> Rows:
+    """Weights, with the bias last, to add to the scores. Training added `offsets` to those of `train`.
 
-    A condition that was only ever seen in the lab scores too low in the field, and rightly in the lab.
+    No plain field photo shows a lab-only condition, so a fit to the labels would unlearn what pasted leaves
+    and lesions taught. On field photos those conditions keep the network's share instead, with a lift for
+    the diseases among them. `val` chooses the penalty, and then the lift.
     """
-    centre = features.mean(axis=0)
-    inputs = (features - centre).astype(np.float64)
-    ridge = inputs.T @ inputs + PROBE_PENALTY * np.eye(len(centre))
-    probe = np.linalg.solve(ridge, inputs.T @ (is_field - is_field.mean()))
-    return np.outer(lifted, [*probe, is_field.mean() - probe @ centre]).astype(np.float32)
+    count = len(is_sick)
+    scores, weights = train.features[:, :count], np.ones(len(train.labels), np.float32)
+
+    @cache
+    def fitted(penalty: float, lift: float) -> Rows:
+        kept = softmax(scores + lift * (is_lab_only & is_sick), axis=1) * np.outer(
+            train.is_field, is_lab_only
+        )
+        targets = (kept + np.eye(count)[train.labels] * (1 - kept.sum(1, keepdims=True))).astype(np.float32)
+        logits = scores + offsets * ~is_lab_only
+        return fit_correction(train.features, logits, targets, weights, np.arange(count), penalty)
+
+    penalty = min(PENALTIES, key=lambda penalty: _surprise(fitted(penalty, 0.0), val))
+    lifted = [fitted(penalty, lift) for lift in (LIFTS if is_lab_only.any() else LIFTS[:1])]
+    return min(np.zeros_like(lifted[0]), *lifted, key=lambda rows: _surprise(rows, val))
 
 
-def best_correction(
-    candidates: Sequence[Rows], features: Rows, truth: NDArray[np.int64], is_field: Mask
-) -> Rows:
-    """The one that validation photos find least surprising, with lab and field photos counting half each."""
-
-    def surprise(rows: Rows) -> float:
-        logits = features[:, : len(rows)] + features @ rows[:, :-1].T + rows[:, -1]
-        losses = -log_softmax(logits / fit_temperature(logits, truth), axis=1)[np.arange(len(truth)), truth]
-        return float(np.mean([losses[kind].mean() for kind in (is_field, ~is_field) if kind.any()]))
-
-    return min(candidates, key=surprise)
+def _surprise(rows: Rows, val: Labelled) -> float:
+    """The cross-entropy at the best temperature, with lab and field photos counting half each."""
+    logits = val.features[:, : len(rows)] + val.features @ rows[:, :-1].T + rows[:, -1]
+    log_shares = log_softmax(logits / fit_temperature(logits, val.labels), axis=1)
+    losses = -log_shares[np.arange(len(logits)), val.labels]
+    return float(np.mean([losses[kind].mean() for kind in (val.is_field, ~val.is_field) if kind.any()]))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from leafsight.datasets.sample import Dataset, Sample
 from leafsight.errors import DataError, ModelError
 from leafsight.evaluation.detection import UNTUNED_MIN_SCORE
-from leafsight.evaluation.refitting import LIFTS, best_correction, corrections, field_lift, lab_only
+from leafsight.evaluation.refitting import Labelled, lab_only, refit
 from leafsight.modelfile.head import Head, set_head, write_model
 from leafsight.modelfile.memory import choose_memory
 from leafsight.modelfile.metadata import Metadata, Source
@@ -110,13 +110,14 @@ class Exporter:
         head = Head.passing_scores(np.stack(memory))
         if not self.recipe.refit_head:
             return head
-        candidates = corrections(features, labels, self.trained.offsets.numpy())
         truth = np.array([self.conditions.index(sample.condition) for sample in self.val])
-        val = self._reference_features(), truth, np.array([s.setting != "lab" for s in self.val])
-        rows = best_correction(candidates, *val)
-        lifted = lab_only(self.dataset.split("train"), self.conditions)
-        lift = field_lift(features, self.trained.is_field.numpy(), lifted)
-        rows = best_correction([rows + height * lift for height in LIFTS], *val)
+        rows = refit(
+            Labelled(features, labels, self.trained.is_field.numpy()),
+            Labelled(self._reference_features(), truth, np.array([s.setting != "lab" for s in self.val])),
+            self.trained.offsets.numpy(),
+            lab_only(self.dataset.split("train"), self.conditions),
+            np.array([not condition.is_healthy for condition in self.conditions]),
+        )
         return replace(head, weight=head.weight + rows[:, :-1], bias=rows[:, -1])
 
     def _reference_features(self) -> NDArray[np.float32]:
