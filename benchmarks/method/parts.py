@@ -1,4 +1,4 @@
-"""Leaves out each part of the training method in turn, on apple alone, and scores the unseen orchard."""
+"""Leaves out each part of the training method in turn, and scores the validation photos."""
 
 import json
 from collections.abc import Iterator
@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from benchmarks.common.tables import print_table
-from benchmarks.method.trials import arguments, corpus_photos, only, trial_recipe
-from benchmarks.papers.results import paired_interval
+from benchmarks.method.trials import arguments, corpus_photos, trial_recipe
+from benchmarks.papers.results import paired_interval, percent
 from leafsight.datasets.sample import Dataset
 from leafsight.files import write_text
 from leafsight.training.hardware import Hardware
@@ -19,20 +20,28 @@ from leafsight.training.loop import forward_on
 from leafsight.training.recipe import Recipe
 from leafsight.training.store import PhotoStore
 
-FROZEN = {"optimiser": {"trunk_learning_rate": 0.0, "learning_rate": 1e-3}, "network": {"drop_path": 0.0}}
-NO_NON_LEAVES = {"sampling": {"not_leaf_share": 0.0}}
 WITHOUT: dict[str, dict[str, Any]] = {
     "nothing": {},
     "patch evidence": {"network": {"strongest_patches": 10_000}},
+    "tuning the trunk": {"optimiser": {"trunk_learning_rate": 0.0}, "network": {"drop_path": 0.0}},
     "field backgrounds": {"augmentation": {"paste": 0.0}},
     "transplanted lesions": {"augmentation": {"transplant": 0.0}},
     "leaf boxes": {"sampling": {"box_share": 0.0}},
     "source correction": {"loss": {"source_floor": 1.0}},
+    "light and camera changes": {"augmentation": {"light": 0.0, "degrade": 0.0}},
 }
-HEADER = ["left out", "orchard top-1", "points gained (95% interval)", "black rot", "sick named healthy"]
+HEADER = [
+    "left out",
+    "PlantDoc, %",
+    "gain",
+    "orchard, %",
+    "gain",
+    "its black rot, %",
+    "its sick as healthy, %",
+]
 
 
-def named_diseases(dataset: Dataset, recipe: Recipe, result: Path) -> list[str]:
+def first_choices(dataset: Dataset, recipe: Recipe, result: Path) -> list[int]:
     """A trial model's first choice for each validation photo."""
     if not result.exists():
         hardware = Hardware.detect()
@@ -43,37 +52,47 @@ def named_diseases(dataset: Dataset, recipe: Recipe, result: Path) -> list[str]:
         forward = forward_on(network, hardware)
         with torch.no_grad():
             scores = torch.cat([forward(batch).scores for _, batch in store.batches(np.arange(len(store)))])
-        write_text(result, json.dumps([network.labels.conditions[i].disease for i in scores.argmax(1)]))
+        write_text(result, json.dumps(scores.argmax(1).tolist()))
     return list(json.loads(result.read_bytes()))
 
 
+def gain(differences: NDArray[np.float64]) -> str:
+    low, high = paired_interval(differences, range(differences.shape[1]))
+    return f"{differences.mean():+.1f} ({low:+.1f} to {high:+.1f})" if differences.any() else ""
+
+
 def rows(folder: Path, epochs: int, seeds: int) -> Iterator[list[object]]:
-    apples = only(corpus_photos().read(), lambda sample: sample.condition.crop == "apple")
-    dataset = only(apples, lambda sample: sample.split == "train" or sample.source == "orchard")
-    truth = np.array([sample.condition.disease for sample in dataset.split("val")])
-    whole = None
-    for part, changes in WITHOUT.items():
-        recipes = [
-            trial_recipe(FROZEN, NO_NON_LEAVES, changes, {"epochs": epochs, "seed": seed})
-            for seed in range(seeds)
+    dataset = corpus_photos().read()
+    named: dict[str, list[list[int]]] = {part: [] for part in WITHOUT}
+    for seed in range(seeds):
+        for part, changes in WITHOUT.items():
+            recipe = trial_recipe(changes, {"epochs": epochs, "seed": seed})
+            named[part].append(first_choices(dataset, recipe, folder / f"{part}.{epochs}.{seed}.json"))
+
+    conditions, val = dataset.trained_conditions(), dataset.split("val")
+    truth = np.array([conditions.index(sample.condition) for sample in val])
+    diseases = np.array([condition.disease for condition in conditions])
+    plantdoc, orchard = (
+        np.array([sample.source == name for sample in val]) for name in ("plantdoc", "orchard")
+    )
+    for part, choices in named.items():
+        right = np.array(choices) == truth
+        gains = 100 * (right.astype(float) - (np.array(named["nothing"]) == truth))
+        by_seed, as_healthy = dict(enumerate(right)), dict(enumerate(diseases[choices] == "healthy"))
+        yield [
+            part,
+            *(cell for own in (plantdoc, orchard) for cell in (percent(by_seed, own), gain(gains[:, own]))),
+            percent(by_seed, orchard & (diseases[truth] == "black rot")),
+            percent(as_healthy, orchard & (diseases[truth] != "healthy")),
         ]
-        named = np.array(
-            [named_diseases(dataset, r, folder / f"{part}.{epochs}.{r.seed}.json") for r in recipes]
-        )
-        right = named == truth
-        whole = right if whole is None else whole
-        gains = 100 * (right.astype(float) - whole)
-        low, high = paired_interval(gains, range(len(truth)))
-        groups = right, right[:, truth == "black rot"], named[:, truth != "healthy"] == "healthy"
-        top1, *others = (f"{group.sum()}/{group.size}" for group in groups)
-        yield [part, top1, f"{gains.mean():+.1f} ({low:+.1f} to {high:+.1f})" if changes else None, *others]
 
 
 def main() -> None:
     parser = arguments(__doc__, epochs=2)
-    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=2)
     options = parser.parse_args()
-    print_table(HEADER, rows(options.output, options.epochs, options.seeds))
+    title = "Top-1 on validation photos. Gains are in points, with 95% intervals over seeds and photos."
+    print_table(HEADER, rows(options.output, options.epochs, options.seeds), title)
 
 
 if __name__ == "__main__":

@@ -28,8 +28,8 @@ def only(dataset: Dataset, keep: Callable[[Sample], bool]) -> Dataset:
 
 
 def trial_recipe(*changes: dict[str, Any]) -> Recipe:
-    """`dino-168` from the public trunk, which has seen none of these labels."""
-    keys: dict[str, Any] = {"name": "trial", "starts_from": [], "batch_size": 16}
+    """`farm`, with no teacher, since the teacher has seen every label and every augmentation."""
+    keys: dict[str, Any] = {"name": "trial", "stored_size": 280, "refit_head": True}
     for each in changes:
         keys = merged(keys, each)
-    return load_recipe("dino-168", **keys)
+    return load_recipe("farm", **keys)

@@ -53,12 +53,12 @@ def rows(model: Model, val: Sequence[Sample], test: Sequence[Sample]) -> Iterato
 
 
 def main() -> None:
-    options = arguments(__doc__, epochs=1).parse_args()
+    options = arguments(__doc__, epochs=4).parse_args()
     photos, run = corpus_photos(), Run(options.output)
     dataset = photos.read()
     known = only(dataset, lambda sample: not is_withheld(sample.condition))
     if not run.model.exists():
-        recipe = trial_recipe({"epochs": options.epochs, "sampling": {"field_repeats": 1}})
+        recipe = trial_recipe({"epochs": options.epochs})
         train_run(run, recipe, photos, known, Hardware.detect(), resume=True)
         export_best(run, known, print)
     table = rows(Model(run.model), dataset.split("val"), dataset.split("test"))

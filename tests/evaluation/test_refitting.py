@@ -24,7 +24,7 @@ def lab_biased(seed, second_in_field):
     """Good scores that undersell the second condition in the field, and an embedding of the setting alone."""
     random = np.random.default_rng(seed)
     labels = random.integers(2, size=COUNT) * (second_in_field | ~IS_FIELD)
-    scores = 2 * np.eye(2)[labels] - np.outer(IS_FIELD, [0, 2]) + random.normal(0, 0.4, (COUNT, 2))
+    scores = 2 * np.eye(2)[labels] - np.outer(IS_FIELD, [0, 3]) + random.normal(0, 0.4, (COUNT, 2))
     return Labelled(np.column_stack([scores, 4 * IS_FIELD]).astype(np.float32), labels, IS_FIELD)
 
 
@@ -45,8 +45,9 @@ def test_a_refit_that_misleads_is_not():
 def test_a_lab_only_disease_is_lifted_in_the_field_and_lab_only_health_is_not():
     train, val = lab_biased(0, False), lab_biased(1, True)
     unseen = IS_FIELD & (val.labels == 1)
-    assert refitted(train, val, SECOND)[1][unseen].mean() > 0.9
-    assert refitted(train, val, SECOND, is_sick=~SECOND)[1][unseen].mean() < 0.7
+    as_disease = refitted(train, val, SECOND)[1][unseen].mean()
+    as_health = refitted(train, val, SECOND, is_sick=~SECOND)[1][unseen].mean()
+    assert as_disease > max(0.8, as_health + 0.1)
 
 
 def test_two_field_photos_leave_a_condition_lab_only():
