@@ -39,7 +39,7 @@ def test_edges_are_sobels_and_leave_the_colours_alone():
 
 def test_window_attention_is_plain_attention_inside_each_window():
     stage, features = WindowStage(width=8, depth=1, heads=2, window=3), torch.randn(2, 8, 6, 6)
-    block, attended = stage.blocks[0], stage(features)
+    block, attended = stage.blocks[0], stage(features)[0]
     for photo, top, left in [(0, 0, 0), (0, 0, 3), (1, 3, 0), (1, 3, 3)]:
         window = (photo, slice(None), slice(top, top + 3), slice(left, left + 3))
         tokens = features[window].flatten(1).T
@@ -95,11 +95,12 @@ def trunk(**changes):
         "num_heads": 2,
         "init_values": 0.5,
     }
-    return timm.models.VisionTransformer(**options | changes, class_token=False, global_pool="avg").eval()
+    return timm.models.VisionTransformer(**options | changes, global_pool="avg").eval()
 
 
-def test_a_backbone_with_whole_windows_computes_what_its_trunk_does():
-    pretrained, backbone, images = trunk(), Backbone(FLAT, 32, 3).eval(), torch.randn(2, 3, 32, 32)
+@pytest.mark.parametrize("changes", [{}, {"no_embed_class": True}, {"class_token": False}])
+def test_a_backbone_with_whole_windows_computes_what_its_trunk_does(changes):
+    pretrained, backbone, images = trunk(**changes), Backbone(FLAT, 32, 3).eval(), torch.randn(2, 3, 32, 32)
     backbone.start_from(pretrained)
     wanted = pretrained.forward_intermediates(images, [3], intermediates_only=True)[0]
     torch.testing.assert_close(backbone(images)[-1], backbone.norms[-1](wanted))

@@ -24,14 +24,22 @@ class WindowStage(nn.Module):
             *(Block(width, heads, qkv_bias=True, init_values=1.0, drop_path=drop_path) for _ in range(depth))
         )
 
-    def forward(self, features: Tensor) -> Tensor:
+    def forward(self, features: Tensor, summary: Tensor | None = None) -> tuple[Tensor, Tensor | None]:
+        """Each window gets a copy of the `summary` token, if any, and the copies are then averaged."""
         _, width, side, _ = features.shape
         window = self.window
         count = side // window
         tiles = features.permute(0, 2, 3, 1).reshape(-1, count, window, count, window, width)
-        tokens: Tensor = self.blocks(tiles.transpose(2, 3).reshape(-1, window * window, width))
+        tokens = tiles.transpose(2, 3).reshape(-1, window * window, width)
+        if summary is None:
+            tokens = self.blocks(tokens)
+        else:
+            copies = summary[:, None].expand(len(features), count * count, -1, -1).flatten(0, 1)
+            joined = self.blocks(torch.cat([copies, tokens], 1))
+            copies, tokens = joined.tensor_split([1], dim=1)
+            summary = copies.unflatten(0, (-1, count * count)).mean(1)
         tiles = tokens.reshape(-1, count, count, window, window, width).transpose(2, 3)
-        return tiles.reshape(-1, side, side, width).permute(0, 3, 1, 2)
+        return tiles.reshape(-1, side, side, width).permute(0, 3, 1, 2), summary
 
 
 class Backbone(nn.Module):
@@ -42,6 +50,7 @@ class Backbone(nn.Module):
         side = size // shape.patch
         self.patches = nn.Conv2d(channels, shape.widths[0], shape.patch, shape.patch)
         self.positions = nn.Parameter(0.02 * torch.randn(1, shape.widths[0], side, side))
+        self.summary: nn.Parameter | None = None
         self.stages = nn.ModuleList(
             WindowStage(width, depth, width // shape.head_width, _tiling(side, window), shape.drop_path)
             for width, depth, window in zip(shape.widths, shape.depths, shape.windows, strict=True)
@@ -55,19 +64,19 @@ class Backbone(nn.Module):
 
     def forward(self, images: Tensor) -> list[Tensor]:
         features = self.patches(images) + self.positions
-        outputs = []
+        summary, outputs = self.summary, []
         for widen, stage, norm in zip(self.widen, self.stages, self.norms, strict=True):
-            features = stage(widen(features))
+            features, summary = stage(widen(features), summary)
             outputs.append(norm(features))
         return outputs
 
     def group_matcher(self, coarse: bool = False) -> dict[str, str]:
         """The order of the layers, which timm asks for to lower the learning rate of early ones."""
-        return {"stem": r"^patches|^positions", "blocks": r"^stages\.(\d+)\.blocks\.(\d+)"}
+        return {"stem": r"^patches|^positions|^summary", "blocks": r"^stages\.(\d+)\.blocks\.(\d+)"}
 
     @torch.no_grad()
     def start_from(self, trunk: nn.Module) -> None:
-        """Take the patch embedding, the positions and the first blocks of a plain vision transformer."""
+        """Take the embeddings, the class token and the first blocks of a plain vision transformer."""
         blocks: list[Any] = [module for module in self.stages.modules() if isinstance(module, Block)]
         if not isinstance(trunk, VisionTransformer) or trunk.pos_embed is None:
             raise UsageError("An MSViT can start only from a plain vision transformer, such as DINOv2.")
@@ -90,6 +99,10 @@ class Backbone(nn.Module):
         grid = trunk.pos_embed[:, 0 if trunk.no_embed_class else trunk.num_prefix_tokens :]
         grid = resample_abs_pos_embed(grid, [side, side], num_prefix_tokens=0)
         self.positions.copy_(grid.transpose(1, 2).unflatten(2, (side, side)))
+        if trunk.cls_token is not None:
+            # Pretrained blocks park their spare attention on this token, and go astray without it.
+            place = 0 if trunk.no_embed_class else trunk.pos_embed[:, :1]
+            self.summary = nn.Parameter(trunk.cls_token + place)
         for block, pretrained in zip(blocks, trunk.blocks, strict=False):
             try:
                 block.load_state_dict(block.state_dict() | pretrained.state_dict())
