@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_OVERLAP = 0.65
+MAX_OVERLAP = 0.5
 
 
 @dataclass(frozen=True, slots=True)

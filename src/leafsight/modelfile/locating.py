@@ -30,8 +30,6 @@ def locate_model(model: str | os.PathLike[str]) -> Path:
     if isinstance(model, str):
         if model in bundled:
             return bundled[model]
-        if model == FINDER and not Path(model).exists():
-            raise ModelError("No leaf finder is bundled, so leaves cannot be found. Leave out --leaves.")
         if model.startswith(HUB_PREFIX):
             return _download(model)
     path = Path(model)
