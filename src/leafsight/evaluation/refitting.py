@@ -52,7 +52,8 @@ def refit(train: Labelled, val: Labelled, offsets: Rows, is_lab_only: Mask, is_s
 
     penalty = min(PENALTIES, key=lambda penalty: _surprise(fitted(penalty, 0.0), val))
     lifted = [fitted(penalty, lift) for lift in (LIFTS if is_lab_only.any() else LIFTS[:1])]
-    return min(np.zeros_like(lifted[0]), *lifted, key=lambda rows: _surprise(rows, val))
+    choices: list[Rows] = [np.zeros_like(lifted[0]), *lifted]
+    return min(choices, key=lambda rows: _surprise(rows, val))
 
 
 def _surprise(rows: Rows, val: Labelled) -> float:
