@@ -61,12 +61,12 @@ def gain(differences: NDArray[np.float64]) -> str:
     return f"{differences.mean():+.1f} ({low:+.1f} to {high:+.1f})" if differences.any() else ""
 
 
-def rows(folder: Path, epochs: int, seeds: int) -> Iterator[list[object]]:
+def rows(folder: Path, name: str, epochs: int, seeds: int) -> Iterator[list[object]]:
     dataset = corpus_photos().read()
     named: dict[str, list[list[int]]] = {part: [] for part in WITHOUT}
     for seed in range(seeds):
         for part, changes in WITHOUT.items():
-            recipe = trial_recipe(changes, {"epochs": epochs, "seed": seed})
+            recipe = trial_recipe(name, changes, {"epochs": epochs, "seed": seed})
             named[part].append(first_choices(dataset, recipe, folder / f"{part}.{epochs}.{seed}.json"))
 
     conditions, val = dataset.trained_conditions(), dataset.split("val")
@@ -92,7 +92,11 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=2)
     options = parser.parse_args()
     title = "Top-1 on validation photos. Gains are in points, with 95% intervals over seeds and photos."
-    print_table(HEADER, rows(options.output, options.epochs, options.seeds), title)
+    print_table(
+        HEADER,
+        rows(options.output / Path(options.recipe).stem, options.recipe, options.epochs, options.seeds),
+        title,
+    )
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ def arguments(description: str | None, epochs: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--output", type=Path, required=True, help="keeps finished runs, to go on from")
     parser.add_argument("--epochs", type=int, default=epochs)
+    parser.add_argument("--recipe", default="farm", help="one with no teacher; `quick` suits a processor")
     return parser
 
 
@@ -27,9 +28,9 @@ def only(dataset: Dataset, keep: Callable[[Sample], bool]) -> Dataset:
     return Dataset(tuple(filter(keep, dataset.samples)))
 
 
-def trial_recipe(*changes: dict[str, Any]) -> Recipe:
-    """`farm`, with no teacher, since the teacher has seen every label and every augmentation."""
+def trial_recipe(name: str, *changes: dict[str, Any]) -> Recipe:
+    """`name` must have no teacher, which would have seen every label and every augmentation."""
     keys: dict[str, Any] = {"name": "trial", "stored_size": 280, "refit_head": True}
     for each in changes:
         keys = merged(keys, each)
-    return load_recipe("farm", **keys)
+    return load_recipe(name, **keys)

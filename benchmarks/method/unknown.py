@@ -22,7 +22,7 @@ DISEASES = (
     Condition("corn", "common rust"),
     Condition("tomato", "leaf mold"),
 )
-SHARES = (0.0, 0.03, 0.1, 0.2)
+SHARES = (0.0, 0.05, 0.1, 0.15, 0.2)
 HEADER = ["split", "right answers given up", "known", CROP, *map(str, DISEASES), "the three, as healthy"]
 
 
@@ -58,7 +58,7 @@ def main() -> None:
     dataset = photos.read()
     known = only(dataset, lambda sample: not is_withheld(sample.condition))
     if not run.model.exists():
-        recipe = trial_recipe({"epochs": options.epochs})
+        recipe = trial_recipe(options.recipe, {"epochs": options.epochs})
         train_run(run, recipe, photos, known, Hardware.detect(), resume=True)
         export_best(run, known, print)
     table = rows(Model(run.model), dataset.split("val"), dataset.split("test"))
