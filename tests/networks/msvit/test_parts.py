@@ -106,6 +106,14 @@ def test_a_backbone_with_whole_windows_computes_what_its_trunk_does(changes):
     torch.testing.assert_close(backbone(images)[-1], backbone.norms[-1](wanted))
 
 
+def test_weights_trained_without_a_class_token_still_give_their_own_features():
+    earlier, backbone, images = Backbone(FLAT, 32, 3), Backbone(FLAT, 32, 3), torch.randn(2, 3, 32, 32)
+    earlier.start_from(trunk(class_token=False))
+    backbone.start_from(trunk())
+    backbone.load_state_dict(earlier.state_dict())
+    torch.testing.assert_close(backbone.eval()(images), earlier.eval()(images))
+
+
 @pytest.mark.parametrize(
     "changes", [{"patch_size": 4}, {"embed_dim": 32}, {"depth": 3}, {"num_heads": 4}, {"mlp_ratio": 2}]
 )

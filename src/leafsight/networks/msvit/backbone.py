@@ -70,6 +70,12 @@ class Backbone(nn.Module):
             outputs.append(norm(features))
         return outputs
 
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *rest: Any) -> None:
+        """Weights that were trained without a class token run without one."""
+        if f"{prefix}summary" not in state_dict:
+            self.summary = None
+        super()._load_from_state_dict(state_dict, prefix, *rest)
+
     def group_matcher(self, coarse: bool = False) -> dict[str, str]:
         """The order of the layers, which timm asks for to lower the learning rate of early ones."""
         return {"stem": r"^patches|^positions|^summary", "blocks": r"^stages\.(\d+)\.blocks\.(\d+)"}
