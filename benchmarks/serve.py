@@ -26,7 +26,7 @@ from benchmarks.common.processes import LEAFSIGHT, run_measured
 from benchmarks.common.tables import machine, print_table
 
 CLIENTS = 16
-LOAD_SECONDS = 125  # no request starts after this, so that a slow machine also finishes
+LOAD_SECONDS = 300  # no request starts after this, so that a slow machine also finishes
 BOUNDARY = "leafsight-benchmark-4f1c9a7be2d04c68"
 
 
