@@ -21,7 +21,7 @@ from leafsight.photos.threads import in_order
 
 LEAST_PHOTOS = 5
 # A small lesson is also seen turned and mirrored, until it has about this many views in all.
-WANTED_VIEWS = 240
+WANTED_VIEWS = 180
 MOST_VIEWS = 4
 
 

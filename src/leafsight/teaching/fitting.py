@@ -46,6 +46,8 @@ class Learner:
                 self.start[number] = old_rows[kin].mean(axis=0)
         self.rehearsed = rehearsal(head.memory, self.crops[: self.known])
         self.whitening = whitening(head.memory)
+        # Every fold rehearses all of it.
+        self.whitened_rehearsal = np.concatenate(self.rehearsed) @ self.whitening
 
     def old_conditions(self, crop: int) -> NDArray[np.intp]:
         return np.flatnonzero(self.crops[: self.known] == crop)
@@ -71,7 +73,8 @@ class Learner:
                 features, weights = np.vstack([features, rehearsed]), np.append(weights, rehearsed_weights)
             logits = logits_of(self.start[members], features)
             columns = np.arange(len(members))
-            corrections[members] = self._fit(features, logits, targets, weights, columns, DISEASE_PENALTY)
+            whitened = features @ self.whitening
+            corrections[members] = self._fit(whitened, logits, targets, weights, columns, DISEASE_PENALTY)
         return corrections
 
     def head(self, examples: Sequence[Example], corrections: Rows) -> Head:
@@ -91,12 +94,13 @@ class Learner:
         rehearsed, rehearsed_weights = self._rehearsed(np.arange(self.known))
         of_crop = self.crops[:, None] == np.arange(self.crops.max() + 1)
         answers = softmax(logits_of(self.start[: self.known], rehearsed), axis=1) @ of_crop[: self.known]
+        whitened = np.vstack([features @ self.whitening, self.whitened_rehearsal])
         features, weights = np.vstack([features, rehearsed]), np.append(weights, rehearsed_weights)
         logits = logits_of(rows, features)
         crop_logits = np.column_stack([logsumexp(logits[:, members], axis=1) for members in of_crop.T])
         targets, columns = np.vstack([of_crop[labels], answers]), np.unique(self.crops[labels])
         corrections = np.zeros((of_crop.shape[1], rows.shape[1]), np.float32)
-        corrections[columns] = self._fit(features, crop_logits, targets, weights, columns, CROP_PENALTY)
+        corrections[columns] = self._fit(whitened, crop_logits, targets, weights, columns, CROP_PENALTY)
         return corrections
 
     def _views(
@@ -121,13 +125,13 @@ class Learner:
 
     def _fit(
         self,
-        features: Rows,
+        whitened: Rows,
         logits: Rows,
         targets: Rows,
         weights: Rows,
         columns: NDArray[np.intp],
         penalty: float,
     ) -> Rows:
-        rows = fit_correction(features @ self.whitening, logits, targets, weights, columns, penalty)
+        rows = fit_correction(whitened, logits, targets, weights, columns, penalty)
         rows[:, :-1] = rows[:, :-1] @ self.whitening.T
         return rows

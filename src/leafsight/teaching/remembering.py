@@ -11,7 +11,7 @@ from leafsight.modelfile.memory import REMEMBERED_PER_CONDITION, choose_memory
 MOST_REMEMBERED = 2 * REMEMBERED_PER_CONDITION
 MOST_COMPARED = 500
 BLENDS = 48
-SHRINKAGE = 3
+SHRINKAGE = 10
 
 
 def extended(memory: Rows, taught: Mapping[int, Rows], conditions: int) -> Rows:
