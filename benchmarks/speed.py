@@ -1,7 +1,6 @@
 """leafsight beside its peer and its floor, from file to answer. Run it on an idle machine."""
 
 import argparse
-import os
 import statistics
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from benchmarks.common.phone_photos import make_phone_photos, phone_picture, rep
 from benchmarks.common.processes import LEAFSIGHT, Run, run_measured
 from benchmarks.common.tables import figure, machine, print_table
 from benchmarks.peer.running import DEFAULT_HOME, Peer
-from leafsight.modelfile.locating import bundled_models
+from leafsight.photos.threads import core_count
 
 HEADER = ["measure", "leafsight", "compared with", "its figure", "ratio", "target", "floor"]
 RUNTIMES = {"pt": "PyTorch", "onnx": "ONNX"}
@@ -29,10 +28,10 @@ class Benchmark:
         self.scratch = scratch
         self.scale = options.scale
         self.peer = Peer(options.peer)
-        self.models = {"field": leafsight.load(options.field, finder=options.finder)}
-        if options.edge:
-            self.models["edge"] = leafsight.load(options.edge)
-        self.lightest = list(self.models)[-1]
+        self.models = {
+            "field": leafsight.load(options.field, finder=options.finder),
+            "edge": leafsight.load(options.edge),
+        }
         self.photos = {size: make_phone_photos(scratch / size, 8, size) for size in ("12 MP", "256 px")}
         self.one = repeat_photos(self.photos["12 MP"], scratch / "one", 1)[0]
 
@@ -45,11 +44,11 @@ class Benchmark:
     def large_photos(self) -> Iterator[Row]:
         peers = self.peer_runs("12 MP", 25, [("pt", 1), ("onnx", 1)])
         runs = {name: self.diagnose(name, "12 MP", 100) for name in self.models}
-        for name, target in zip(self.models, ["3 or more", "6 or more"], strict=False):
+        for name, target in zip(self.models, ["3 or more", "6 or more"], strict=True):
             yield self.rate_row(name, "12 MP", runs[name], peers, target)
-        alone = 1 / decoding_seconds(self.photos["12 MP"] * 8, self.models[self.lightest].metadata.size)
-        measure, rate = f"12 MP JPEGs a second, `{self.lightest}`", runs[self.lightest].lines_a_second
-        yield compare(measure, rate, "decoding alone", alone, "0.75 or more, for `edge`")
+        alone = 1 / decoding_seconds(self.photos["12 MP"] * 8, self.models["edge"].metadata.size)
+        measure, rate = "12 MP JPEGs a second, `edge`", runs["edge"].lines_a_second
+        yield compare(measure, rate, "decoding alone", alone, "0.75 or more")
 
         measure, peak = "peak MB on 12 MP JPEGs, `field`", runs["field"].peak_mb
         leanest = min(peers, key=lambda way: sum(run.peak_mb for run in peers[way]))
@@ -59,9 +58,9 @@ class Benchmark:
 
     def small_photos(self) -> Iterator[Row]:
         peers = self.peer_runs("256 px", 480, [("pt", 1), ("pt", 16), ("onnx", 1)])
-        few, many = (self.diagnose(self.lightest, "256 px", 100, times) for times in (1, 10))
-        yield self.rate_row(self.lightest, "256 px", many, peers, "2 or more, for `edge`")
-        measure, other = f"for {len(many.lines):,} photos, `{self.lightest}`", f"{len(few.lines):,} photos"
+        few, many = (self.diagnose("edge", "256 px", 100, times) for times in (1, 10))
+        yield self.rate_row("edge", "256 px", many, peers, "2 or more")
+        measure, other = f"for {len(many.lines):,} photos, `edge`", f"{len(few.lines):,} photos"
         yield compare(f"seconds {measure}", many.seconds, other, few.seconds, "11 or less")
         yield compare(f"peak MB {measure}", many.peak_mb, other, few.peak_mb, "1")
 
@@ -90,17 +89,15 @@ class Benchmark:
             for each in filter(has_five, small)
         )
         measure = "ms for `--leaves`, five leaves on 12 MP"
-        try:
-            photo = next(filter(has_five, large))
-        except (StopIteration, leafsight.ModelError) as error:
-            yield [measure, f"not measured: {str(error) or 'no photo had five'}", *[None] * 5]
+        if (photo := next(filter(has_five, large), None)) is None:
+            yield [measure, "not measured: no photo had five", *[None] * 5]
             return
         ours = self.median(lambda: 1000 * seconds_for(lambda: model.diagnose(photo, leaves=True)))
         plain = self.median(lambda: 1000 * seconds_for(lambda: model.diagnose(photo)))
         yield compare(measure, ours, "a plain diagnosis", plain, "6 or less")
 
     def diagnose(self, model: str, size: str, photos_a_core: int, times: int = 1) -> Run:
-        count = self.scaled(photos_a_core) * times * (os.process_cpu_count() or 1)
+        count = self.scaled(photos_a_core) * times * core_count()
         folder = self.scratch / f"{model}-{size}-{count}"
         repeat_photos(self.photos[size], folder, count)
         return run_measured(
@@ -139,8 +136,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies the photo counts; 0.1 is a trial")
     parser.add_argument("--peer", type=Path, default=DEFAULT_HOME, help="where its environment is kept")
     for name in ("field", "edge", "finder"):
-        default = name if name != "edge" or name in bundled_models() else None
-        parser.add_argument(f"--{name}", default=default, help=f"a model file to time as `{name}`")
+        parser.add_argument(f"--{name}", default=name, help=f"a model file to time as `{name}`")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(options, Path(scratch))

@@ -1,5 +1,6 @@
 """Small data sets and recipes, on which a training run takes a second."""
 
+from leafsight.training import choosing
 from leafsight.training.recipe import load_recipe
 from tests.tiny_models import BROWN, GREEN, RED, save_photo
 
@@ -29,3 +30,9 @@ def write_recipe(folder, kind, epochs=2, extra=""):
 
 def tiny_recipe(folder, kind, **changes):
     return load_recipe(write_recipe(folder, kind), **changes)
+
+
+def brief_default_recipe(monkeypatch):
+    """One epoch from random weights: a test is short, and downloads nothing."""
+    brief = {"epochs": 1, "size": 64, "network": {"pretrained": False}}
+    monkeypatch.setattr(choosing, "load_recipe", lambda name, **keys: load_recipe(name, **keys | brief))

@@ -1,6 +1,5 @@
 """What no program on these libraries can beat: decoding alone, and the network alone, on all cores."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ import pillow_heif
 from PIL import Image
 
 from leafsight.modelfile.session import open_model
-from leafsight.photos.threads import in_order
+from leafsight.photos.threads import core_count, in_order
 
 
 def seconds_for(work: Callable[[], object]) -> float:
@@ -36,7 +35,7 @@ def network_seconds(model: Path, calls_a_core: int = 20) -> float:
     """A photo's share of the time that bare ONNX Runtime takes."""
     session, metadata = open_model(model)
     pixels = np.random.default_rng(0).integers(0, 256, (1, metadata.size, metadata.size, 3), np.uint8)
-    feeds = [{"pixels": pixels}] * calls_a_core * (os.process_cpu_count() or 1)
+    feeds = [{"pixels": pixels}] * calls_a_core * core_count()
     return min(_seconds_each(lambda feed: session.run(None, feed), feeds) for _ in range(2))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.common.phone_photos import repeat_photos
 from benchmarks.common.processes import Run, run_measured
-from leafsight.photos.threads import in_order
+from leafsight.photos.threads import core_count, in_order
 
 WORKER = Path(__file__).with_name("worker.py")
 DEFAULT_HOME = Path.home() / ".cache" / "leafsight-peer"
@@ -47,5 +47,5 @@ class Peer:
         """One process a core, each on `count` photos."""
         folder = scratch / f"peer-{runtime}-{batch}-{count}"
         repeat_photos(photos, folder, count)
-        cores = range(os.process_cpu_count() or 1)
+        cores = range(core_count())
         return list(in_order(lambda core: self.alone(runtime, folder, batch, core), cores))

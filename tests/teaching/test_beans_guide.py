@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import leafsight
 from leafsight.cli.app import build_app
-from leafsight.training import choosing
+from tests.tiny_runs import brief_default_recipe
 
 GUIDE = (Path(__file__).parents[2] / "docs/beans-guide.md").read_text(encoding="utf-8")
 PHOTOS_A_CLASS = {"train": 6, "val": 10, "test": 6}
@@ -22,9 +22,7 @@ def test_the_guide_leads_to_working_models(data, tmp_path, monkeypatch):
         for photo in sorted(folder.iterdir())[: PHOTOS_A_CLASS[folder.parent.name]]:
             shutil.copy(photo, copy)
     monkeypatch.chdir(tmp_path)
-    # The default recipe, for one epoch from random weights: a test is short, and downloads nothing.
-    load, brief = choosing.load_recipe, {"epochs": 1, "size": 64, "network": {"pretrained": False}}
-    monkeypatch.setattr(choosing, "load_recipe", lambda name, **keys: load(name, **keys | brief))
+    brief_default_recipe(monkeypatch)
 
     for line in "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)).splitlines():
         program, *call = shlex.split(line.replace("$LEAFSIGHT_DATA", "."))

@@ -16,6 +16,8 @@ from typer.core import TyperGroup
 from leafsight.cli import commands
 from leafsight.cli.failures import one_line_failures
 
+DECODING_COMMANDS = ("audit", "diagnose", "evaluate", "serve", "survey", "teach")
+
 
 class Program(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
@@ -74,4 +76,8 @@ def main() -> None:
     wanted = sys.argv[1] if sys.argv[1:] else None
     if wanted == "diagnose":
         _start_quickly()
+    if wanted in DECODING_COMMANDS:
+        from leafsight.photos.memory import return_large_blocks
+
+        return_large_blocks()
     build_app(wanted)(prog_name="leafsight")

@@ -27,6 +27,10 @@ def fingerprint(image: Image.Image) -> Fingerprint:
     return small.convert("L").tobytes() + small.reduce(_SIDE).tobytes()
 
 
+def picture_of(mark: Fingerprint) -> Image.Image:
+    return Image.frombytes("L", (_SIDE, _SIDE), mark).convert("RGB")
+
+
 def are_twins(first: Fingerprint, second: Fingerprint) -> bool:
     if first == second:
         return True

@@ -10,7 +10,6 @@ from leafsight.datasets.boxes.collecting import CONTAINERS, main_condition
 from leafsight.datasets.boxes.reading import BOX_SUFFIXES, read_boxes
 from leafsight.datasets.sample import Dataset, Problem, Sample, Split
 from leafsight.datasets.splitting import split_named
-from leafsight.datasets.text import is_file
 from leafsight.errors import DataError
 from leafsight.photos.finding import PHOTO_SUFFIXES, walk_files
 
@@ -40,7 +39,7 @@ def read_folder(root: Path, crop: str | None, group_by_folder: bool) -> Dataset:
                 "links to folders are not followed" if file.is_symlink() else "the folder cannot be listed"
             )
             problems.append(Problem(file, f"left out: {cause}"))
-    if split_named(root.name) and is_file(beside := root.with_name(f"{root.name}.coco.json")):
+    if split_named(root.name) and (beside := root.with_name(f"{root.name}.coco.json")).is_file():
         box_files.append(beside)
     found = read_boxes(box_files, photos, crop)
     problems += found.problems

@@ -13,7 +13,7 @@ from leafsight.datasets.boxes.coco import read_coco
 from leafsight.datasets.boxes.collecting import Annotations
 from leafsight.datasets.sample import BY_DAY, BY_FOLDER, Dataset, Problem, Sample, Setting
 from leafsight.datasets.splitting import split_named
-from leafsight.datasets.text import is_file, listed_path, read_text
+from leafsight.datasets.text import listed_path, read_text
 from leafsight.errors import DataError
 
 _COLUMNS = {
@@ -56,14 +56,14 @@ def read_manifest(file: Path, crop: str | None, group_by: str | None) -> Dataset
             sample = _sample(path, row, crop, file.stem)
         except DataError as error:
             raise DataError(f"{file}, line {line}: {error}") from error
-        if is_file(path):
+        if path.is_file():
             samples.append(sample)
         else:
             problems.append(Problem(path, f"left out: no such file (line {line} of {file.name})"))
 
     found = Annotations(crop)
     for source, split in sorted({(sample.source, sample.split) for sample in samples}):
-        if is_file(boxes_file := listed_path(file.parent, f"{source}/{split}.coco.json")):
+        if (boxes_file := listed_path(file.parent, f"{source}/{split}.coco.json")).is_file():
             read_coco(boxes_file, found)
     boxed = (replace(s, boxes=found.boxes[s.path]) if s.path in found.boxes else s for s in samples)
     return Dataset(tuple(boxed), (*problems, *found.problems))

@@ -22,8 +22,3 @@ def read_text(file: Path) -> str:
 def listed_path(folder: Path, written: str) -> Path:
     """A path as a file in `folder` lists it, with either kind of slash."""
     return Path(os.path.normpath(folder / written.strip().replace("\\", "/")))
-
-
-def is_file(path: Path) -> bool:
-    """False too for a name that the system refuses."""
-    return os.path.isfile(path)  # noqa: PTH113

@@ -9,9 +9,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 LOOK_AHEAD = 4
 
 
+def core_count() -> int:
+    return os.process_cpu_count() or 1
+
+
 def in_order[A, B](work: Callable[[A], B], items: Iterable[A], threads: int | None = None) -> Generator[B]:
     """`map` across threads, one a core by default. It reads only a few items ahead of its consumer."""
-    threads = threads or os.process_cpu_count() or 1
+    threads = threads or core_count()
     if threads == 1:
         yield from map(work, items)
         return

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import hypot, isqrt
+from math import hypot
 
 import numpy as np
 from PIL import Image
 
-from leafsight.datasets.fingerprints import Fingerprint, are_twins, fingerprint
+from leafsight.datasets.fingerprints import Fingerprint, are_twins, fingerprint, picture_of
 from leafsight.datasets.linking import Links
 from leafsight.datasets.twins import find_twins
 from leafsight.survey.geography import offset
@@ -76,7 +76,7 @@ def _near(one: Observation, other: Observation) -> bool:
 def _lined_up(first: Fingerprint, second: Fingerprint) -> tuple[Fingerprint, Fingerprint]:
     """Fingerprints of what two frames share, once the hand's shift between them is undone."""
     one, other = (
-        _sketch(mark).resize((ALIGNED_SIDE,) * 2, Image.Resampling.BICUBIC) for mark in (first, second)
+        picture_of(mark).resize((ALIGNED_SIDE,) * 2, Image.Resampling.BICUBIC) for mark in (first, second)
     )
     waves = [np.fft.rfft2(np.gradient(np.asarray(each.convert("L"), np.float32))) for each in (one, other)]
     match = np.fft.irfft2((waves[0] * waves[1].conj()).sum(axis=0))
@@ -90,8 +90,3 @@ def _lined_up(first: Fingerprint, second: Fingerprint) -> tuple[Fingerprint, Fin
         )
 
     return shared(one, across, down), shared(other, -across, -down)
-
-
-def _sketch(mark: Fingerprint) -> Image.Image:
-    side = isqrt(len(mark))
-    return Image.frombytes("L", (side, side), mark).convert("RGB")

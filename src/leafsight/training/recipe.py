@@ -59,6 +59,7 @@ class Augmentation(Table):
     contrast: float = Field(default=0.2, ge=0, lt=1)
     light: Share = 0.0
     degrade: Share = 0.0
+    occlude: Share = 0.0
     paste: Share = 0.0
     transplant: Share = 0.0
     spot_diseases: tuple[str, ...] = ()

@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import os
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,9 @@ from leafsight.diagnosis.model import Model
 from leafsight.diagnosis.record import Diagnosis
 from leafsight.errors import ModelError, UsageError
 from leafsight.photos.loading import load_photo
+from leafsight.photos.threads import core_count
 from leafsight.survey.observation import Observation, observe
+from leafsight.survey.report import render_report
 from leafsight.survey.tally import tally
 from leafsight.web.corrections import Corrections
 from leafsight.web.limits import Limits, Place, Queue
@@ -31,9 +32,8 @@ class Service:
         self.queue = Queue(limits)
         self.corrections = Corrections(corrections, limits)
         self.finds_leaves = _warm_up(model)
-        self._threads = model.threads or os.process_cpu_count() or 1
+        self._threads = model.threads or core_count()
         self._pool = ThreadPoolExecutor(self._threads)
-        self._drawing = asyncio.Lock()  # Matplotlib is not thread-safe
 
     def run[*Args, Result](self, work: Callable[[*Args], Result], *args: *Args) -> asyncio.Future[Result]:
         return asyncio.get_running_loop().run_in_executor(self._pool, work, *args)
@@ -62,13 +62,7 @@ class Service:
                 observations.append(await observation)
                 place.release(size)
         observations += [await observation for observation, _ in running]
-        async with self._drawing:
-            return await self.run(self._report, observations, plot)
-
-    def _report(self, observations: list[Observation], plot: str) -> str:
-        from leafsight.survey.report import render_report  # brings Matplotlib, which is slow to import
-
-        return render_report(tally(observations, self.model.metadata, plot))
+        return await self.run(lambda: render_report(tally(observations, self.model.metadata, plot)))
 
 
 def preview(data: bytes) -> tuple[bytes, tuple[int, int]]:

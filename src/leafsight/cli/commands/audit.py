@@ -36,9 +36,7 @@ def audit(
     from leafsight.audit.running import audit_dataset
     from leafsight.audit.summary import text_lines
     from leafsight.diagnosis.model import load
-    from leafsight.photos.memory import return_large_blocks
 
-    return_large_blocks()
     found = audit_dataset(
         data, None if quick else load(model), crop=crop, group_by=group_by, threads=threads, track=track
     )

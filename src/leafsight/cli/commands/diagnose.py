@@ -47,14 +47,12 @@ def diagnose(
     """
     from leafsight.cli import results
     from leafsight.diagnosis.model import load
-    from leafsight.photos.memory import return_large_blocks
 
     if "" in paths:  # an unset shell variable, which would otherwise mean the working folder
         raise UsageError("One of the paths is empty.")
     photos = _photos_as_given(paths)
     if (first := next(photos, None)) is None:
         raise UsageError(f"There are no photos in {', '.join(paths)}.")
-    return_large_blocks()
     records = load(model, threads).diagnose_many(
         chain([first], photos), crop=crop, same_plant=same_plant, leaves=leaves, explain=explain is not None
     )

@@ -1,3 +1,5 @@
+"""`leafsight serve`."""
+
 import io
 from contextlib import suppress
 from pathlib import Path
@@ -25,13 +27,11 @@ def serve(
 ) -> None:
     """Run the web app and the HTTP API."""
     from leafsight.diagnosis.model import load
-    from leafsight.photos.memory import return_large_blocks
     from leafsight.web.addresses import access_for, links, listen
     from leafsight.web.app import create_app
     from leafsight.web.limits import Limits
     from leafsight.web.server import create_server
 
-    return_large_blocks()
     loaded = load(model)
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]

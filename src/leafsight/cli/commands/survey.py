@@ -28,11 +28,9 @@ def survey(
     A rerun with the same --output reads only new and changed photos.
     """
     from leafsight.diagnosis.model import load
-    from leafsight.photos.memory import return_large_blocks
     from leafsight.survey.running import run_survey
     from leafsight.survey.text import text_lines
 
-    return_large_blocks()
     run = run_survey(folder, output, load(model, threads), crop=crop, title=title, track=track)
     if run.reused:
         say(f"Finished in an earlier run: {run.reused:,} of {len(run.survey.observations):,} photos.")

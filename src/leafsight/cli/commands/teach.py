@@ -27,10 +27,8 @@ def teach(
     Ten or twenty photos of each condition are enough to start. A test split is never learnt from.
     """
     from leafsight.datasets.checks import summarise
-    from leafsight.photos.memory import return_large_blocks
     from leafsight.teaching import running
 
-    return_large_blocks()
     lesson = running.teach(
         *data, output=output, model=model, crop=crop, group_by=group_by, threads=threads, track=track
     )

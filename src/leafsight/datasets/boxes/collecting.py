@@ -10,7 +10,7 @@ from leafsight.conditions.condition import Condition
 from leafsight.conditions.names import parse_condition
 from leafsight.datasets.sample import Box, Problem, Split
 from leafsight.datasets.splitting import split_in
-from leafsight.datasets.text import is_file, listed_path
+from leafsight.datasets.text import listed_path
 from leafsight.errors import DataError, PhotoError
 from leafsight.photos.exif import SIDEWAYS
 from leafsight.photos.loading import read_header
@@ -55,7 +55,7 @@ class Annotations:
     def find_photo(self, file: Path, name: str, folders: Iterable[Path]) -> Path | None:
         """The photo called `name` in one of `folders`, or else the only one of that stem in its split."""
         for folder in folders:
-            if is_file(path := listed_path(folder, name)):
+            if (path := listed_path(folder, name)).is_file():
                 return path
         split = split_in(file)
         namesakes = self.photos_by_stem.get(listed_path(Path(), name).stem, [])

@@ -8,7 +8,7 @@ from leafsight.datasets.boxes.collecting import Annotations
 from leafsight.datasets.boxes.voc import read_voc
 from leafsight.datasets.boxes.yolo import read_yolo
 from leafsight.datasets.splitting import split_named
-from leafsight.datasets.text import is_file, listed_path, read_text
+from leafsight.datasets.text import listed_path, read_text
 
 BOX_SUFFIXES = frozenset({".json", ".xml", ".txt", ".yaml", ".yml", ".names", ".labels"})
 
@@ -37,7 +37,7 @@ def _read_split_lists(files: Sequence[Path], found: Annotations) -> None:
         for line in filter(None, map(str.strip, read_text(file).splitlines())):
             path = listed_path(file.parent, line)
             matches = found.photos_by_stem.get(path.name) or found.photos_by_stem.get(path.stem, [])
-            if is_file(path) or len(matches) == 1:
-                found.splits[path if is_file(path) else matches[0]] = split
+            if path.is_file() or len(matches) == 1:
+                found.splits[path if path.is_file() else matches[0]] = split
             else:
                 found.report(file, f"the listed photo {line!r} is missing, or could be any of several")

@@ -15,7 +15,7 @@ from leafsight.networks.blocks import SpatialAttention, at_each_place
 from leafsight.networks.msvit.backbone import Backbone
 from leafsight.networks.msvit.heads import BoxHeads
 from leafsight.networks.msvit.preprocessing import Edges, median_filter
-from leafsight.networks.msvit.pyramid import Pyramid, resized
+from leafsight.networks.msvit.pyramid import Pyramid, resized_like
 from leafsight.networks.msvit.shape import Shape
 from leafsight.networks.pretrained import create_backbone, normalise_for
 
@@ -82,7 +82,7 @@ class MsVitEfficientNet(Network):
             images = functional.interpolate(images, self.classifier_size, mode="bilinear")
         early = network.blocks[:EARLY_STAGES](network.bn1(network.conv_stem(images)))
         for inlet, scale in zip(self.inlets, pyramid, strict=True):
-            early = early + resized(inlet(scale), early)
+            early = early + resized_like(inlet(scale), early)
         features: Tensor = network.bn2(network.conv_head(network.blocks[EARLY_STAGES:](early)))
         return features
 

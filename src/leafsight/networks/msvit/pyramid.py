@@ -12,7 +12,7 @@ from leafsight.networks.msvit.shape import Shape
 FIRST_FUSION_GAIN = 0.1
 
 
-def resized(features: Tensor, like: Tensor) -> Tensor:
+def resized_like(features: Tensor, like: Tensor) -> Tensor:
     return (
         features if features.shape[2:] == like.shape[2:] else functional.interpolate(features, like.shape[2:])
     )
@@ -53,7 +53,7 @@ class Pyramid(nn.Module):
         levels = [scale(stage) for scale, stage in zip(self.scales, stages, strict=True)]
         levels[-1] = self._fused(self.top, levels[-1])
         for fine in reversed(range(len(levels) - 1)):
-            above = resized(self.descend[fine](levels[fine + 1]), levels[fine])
+            above = resized_like(self.descend[fine](levels[fine + 1]), levels[fine])
             levels[fine] = self._fused(self.fuse_down[fine], levels[fine], above)
         for fine in range(len(levels) - 1):
             levels[fine + 1] = self._fused(

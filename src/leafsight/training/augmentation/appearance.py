@@ -12,6 +12,8 @@ from leafsight.networks.blocks import resized
 from leafsight.training.augmentation.dice import Dice
 from leafsight.training.recipe import Augmentation
 
+MOST_STRIPS = 16
+
 
 def sometimes(
     change: Callable[[Tensor, Dice], Tensor], probability: float, pixels: Tensor, dice: Dice
@@ -33,6 +35,7 @@ def vary_appearance(pixels: Tensor, settings: Augmentation, dice: Dice) -> Tenso
     sometimes(blurred, settings.degrade, pixels, dice)
     sometimes(noisy, settings.degrade * 0.7, pixels, dice)
     sometimes(compressed, settings.degrade, pixels, dice)
+    sometimes(crossed, settings.occlude, pixels, dice)
     return pixels
 
 
@@ -59,6 +62,22 @@ def dappled(pixels: Tensor, dice: Dice) -> Tensor:
     sun = torch.sigmoid((blobs(pixels.shape[-1], dice) - dice.each(dice.uniform(-0.3, 0.6))) * edge)
     sunlight = dice.uniform(1.1, 1.8)[:, None] ** np.array([1.15, 1.0, 0.6])
     return pixels * dice.each(dice.uniform(0.6, 1.0)).lerp(dice.each(sunlight), sun)
+
+
+def crossed(pixels: Tensor, dice: Dice) -> Tensor:
+    """Stalks, twigs and wires in front of the leaf: curved strips of plain colour."""
+    axis = torch.linspace(-1, 1, pixels.shape[-1], device=pixels.device)
+    crowding = dice.uniform(0.1, 1.0)
+    for _ in range(MOST_STRIPS):
+        angle = dice.each(dice.uniform(0, np.pi))
+        x, y = axis - dice.each(dice.uniform(-1, 1)), axis[:, None] - dice.each(dice.uniform(-1, 1))
+        along = x * angle.cos() + y * angle.sin()
+        across = y * angle.cos() - x * angle.sin() + dice.each(dice.uniform(-0.3, 0.3)) * along**2
+        taper = 1 - (along / dice.each(dice.uniform(0.5, 1.6))) ** 2
+        width = dice.each(dice.ratio(0.008, 0.06) * (dice.uniform() < crowding)) * taper
+        colour = dice.each(dice.uniform(0.15, 0.85)[:, None] * dice.uniform(0, 1, 3) ** [0.3, 0.1, 0.8])
+        pixels = torch.where(across.abs() < width, colour * (1 + 3 * across), pixels)
+    return pixels
 
 
 def blurred(pixels: Tensor, dice: Dice, widest: float = 0.007) -> Tensor:
