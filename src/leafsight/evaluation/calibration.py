@@ -128,7 +128,7 @@ def fit_leaves_weight(
 def _leaf_gate(probabilities_of_leaves: NDArray[np.float64]) -> float:
     """Above a half only where the least leaf-like leaves would pass with ten times their doubt."""
     least = float(np.quantile(probabilities_of_leaves, LEAVES_REFUSED))
-    return min(max(0.5, 1 - 10 * (1 - least)), least, 0.9)
+    return min(max(0.5, 1 - 10 * (1 - least)), least, 0.95)
 
 
 def _large_sources(samples: Sequence[Sample]) -> list[Mask]:
