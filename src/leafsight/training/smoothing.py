@@ -1,12 +1,14 @@
 """Readies a transformer for int8 without changing what it computes (SmoothQuant; Xiao et al. 2023).
 
-A few channels out of each layer norm are far larger than the rest, and would take most of int8's range.
-Half of that imbalance moves into the next layer's weights.
+A few channels out of each layer norm and each MLP's activation are far larger than the rest, and would take
+most of int8's range. Half of that imbalance moves into the next layer's weights.
 """
 
 from copy import deepcopy
 
 import torch
+from timm.layers.layer_scale import LayerScale
+from timm.layers.mlp import Mlp
 from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 
@@ -20,6 +22,10 @@ def smoothed[M: nn.Module](module: M, photos: list[Tensor]) -> M:
         if type(block) is Block:
             followers[block.norm1] = block.get_submodule("attn.qkv")
             followers[block.norm2] = block.get_submodule("mlp.fc1")
+            if type(mlp := block.mlp) is Mlp and isinstance(mlp.norm, nn.Identity):
+                # No weights before an activation can undo a scale, so this one is a layer of its own.
+                mlp.norm = LayerScale(mlp.fc1.out_features, 1.0)
+                followers[mlp.norm] = mlp.fc2
     peaks: dict[nn.Module, list[Tensor]] = {norm: [] for norm in followers}
     hooks = [
         norm.register_forward_hook(lambda norm, _, output: peaks[norm].append(output.abs().amax((0, 1))))
