@@ -33,9 +33,9 @@ WITHOUT: dict[str, dict[str, Any]] = {
 HEADER = [
     "left out",
     "PlantDoc, %",
-    "gain",
+    "change",
     "orchard, %",
-    "gain",
+    "change",
     "its black rot, %",
     "its sick as healthy, %",
 ]
@@ -91,7 +91,7 @@ def main() -> None:
     parser = arguments(__doc__, epochs=2)
     parser.add_argument("--seeds", type=int, default=2)
     options = parser.parse_args()
-    title = "Top-1 on validation photos. Gains are in points, with 95% intervals over seeds and photos."
+    title = "Top-1 on validation photos. Changes are in points, with 95% intervals over seeds and photos."
     print_table(
         HEADER,
         rows(options.output / Path(options.recipe).stem, options.recipe, options.epochs, options.seeds),
