@@ -111,6 +111,10 @@ def column(doors: Doors, batch: Batch, features: list[str]) -> dict[str, object]
         cells[f"{name}, command line, s for the batch"] = (
             folder_command(name, batch.folder, model.path, doors.scratch)[0] if possible else None
         )
+    if batch.different >= ENOUGH_TO_TEACH:
+        output = Path(tempfile.mkdtemp(dir=doors.scratch)) / "model.onnx"
+        lesson = partial(leafsight.teach, batch.folder, output=output, model=model.path)
+        cells["teach, Python, s for the batch"] = seconds_for(lesson)
     return cells
 
 
@@ -128,7 +132,7 @@ def by_size(model: leafsight.Model, options: argparse.Namespace, scratch: Path) 
                 "/api/diagnose", {} if feature == "plain" else {feature: "true"}, batches[0].photos[:1]
             )
         columns = [column(doors, batch, features) for batch in batches]
-    rows = ([measure, *(cells[measure] for cells in columns)] for measure in columns[0])
+    rows = ([measure, *(cells.get(measure) for cells in columns)] for measure in columns[0])
     print_table(["measure", *options.inputs], rows, f"`{model.metadata.name}`, {machine()}.")
 
 
