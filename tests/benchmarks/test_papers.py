@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -43,7 +44,9 @@ def test_verdicts_on_a_claim_of_three_points(interval, verdict, sign):
 
 def test_a_study_trains_its_rows_once_and_prints_their_tables(tmp_path):
     skipped = ["multi-scale", "attention", "two-heads", "efficientnet-b4", "resnet-50", "vit-b-16"]
-    command = [sys.executable, "-m", "benchmarks.papers.ms_han", write_photos(tmp_path / "photos")]
+    photos = write_photos(tmp_path / "photos")
+    shutil.copytree(photos / "val", photos / "test")
+    command = [sys.executable, "-m", "benchmarks.papers.ms_han", photos]
     command += ["--output", tmp_path / "study", "--size=32", "--epochs=1", "--batch-size=8", "--seeds=1"]
     command += [f"--skip={row}" for row in skipped]
     first, again = (
