@@ -24,7 +24,7 @@ def smoothed[M: nn.Module](module: M, photos: list[Tensor]) -> M:
             followers[block.norm2] = block.get_submodule("mlp.fc1")
             if type(mlp := block.mlp) is Mlp and isinstance(mlp.norm, nn.Identity):
                 # No weights before an activation can undo a scale, so this one is a layer of its own.
-                mlp.norm = LayerScale(mlp.fc1.out_features, 1.0)
+                mlp.norm = LayerScale(len(mlp.get_parameter("fc1.weight")), 1.0)
                 followers[mlp.norm] = mlp.fc2
     peaks: dict[nn.Module, list[Tensor]] = {norm: [] for norm in followers}
     hooks = [
