@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from threadpoolctl import threadpool_limits
 
 MOST_STEPS = 150
 
@@ -29,6 +30,8 @@ def fit_correction(
 
     start = np.zeros(len(columns) * inputs.shape[1])
     options = {"maxiter": MOST_STEPS, "ftol": 1e-6}
-    rows = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x.reshape(len(columns), -1)
+    # NumPy and SciPy each bring a pool of spinning threads, which slow each other severalfold.
+    with threadpool_limits(1, "blas"):
+        rows = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x.reshape(len(columns), -1)
     rows[:, -1] -= rows[:, :-1] @ centre
     return np.asarray(rows, np.float32)
