@@ -132,3 +132,9 @@ def test_leaves_weigh_in_and_a_sick_one_forbids_healthy():
     verdict = judge(reading(well=1), MODEL, leaves=[reading(well=1)] * 11 + [reading(early=1)])
     assert summary(verdict) == ("unsure", "tomato", None)
     assert "early blight" in verdict.message
+
+
+@pytest.mark.parametrize(("sharpness", "status"), [(0.4, "unsure"), (0.9, "not_a_leaf")])
+def test_dim_shapes_of_any_colour_get_a_retake_and_dark_grain_a_refusal(sharpness, status):
+    dark = replace(GOOD, brightness=15, green=0, sharpness=sharpness)
+    assert judge(reading(late=1, leaf_logit=-5, quality=dark), MODEL).status == status

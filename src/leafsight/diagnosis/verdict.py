@@ -16,7 +16,6 @@ CANDIDATES = 3
 # These are calibrated probabilities, so they mean the same for every model.
 SURE_OF_CROP = 0.85
 PLAUSIBLE_CROP = 0.25
-LEAFY_GREEN_SHARE = 0.2
 
 NO_LEAF = Verdict(
     status="not_a_leaf", message="No leaf was found. Photograph one leaf, filling most of the frame."
@@ -84,9 +83,9 @@ def _shares(readings: Sequence[Reading], limits: Calibration) -> Shares:
 
 def _shows_leaf(reading: Reading, limits: Calibration) -> bool:
     quality = reading.quality
-    # The network may miss a leaf in a spoiled photo, which calls for a retake rather than a refusal.
-    spoiled_leaf = quality.fault is not None and quality.green >= LEAFY_GREEN_SHARE
-    return not quality.is_blank and (leaf_probability(reading) >= limits.min_leaf_probability or spoiled_leaf)
+    passes_gate = leaf_probability(reading) >= limits.min_leaf_probability
+    # A leaf that may be hidden calls for a retake rather than a refusal.
+    return not quality.is_blank and (passes_gate or quality.may_hide_leaf)
 
 
 def _decide(

@@ -14,6 +14,8 @@ LEAST_SIDE = 80
 LEAST_BRIGHTNESS = 35
 LEAST_SHARPNESS = 0.135
 LEAST_COLOUR = 0.5
+GRAIN_SHARPNESS = 0.62  # a black frame's grain is finer than any scene
+LEAFY_GREEN_SHARE = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,12 @@ class Quality:
     @property
     def is_blank(self) -> bool:
         return self.contrast < BLANK_CONTRAST
+
+    @property
+    def may_hide_leaf(self) -> bool:
+        """Spoiled, with green or with dim shapes in it, so that a network could miss a leaf there."""
+        has_dim_shapes = self.brightness < LEAST_BRIGHTNESS and self.sharpness < GRAIN_SHARPNESS
+        return has_dim_shapes or (self.fault is not None and self.green >= LEAFY_GREEN_SHARE)
 
     @property
     def fault(self) -> str | None:
