@@ -5,22 +5,19 @@ python -m benchmarks.audit scale [--photos N]
 """
 
 import argparse
-import csv
-import io
 import json
 import random
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageEnhance
 
-from benchmarks.common.data import corpus_rows, data_folder
+from benchmarks.common.data import data_folder
+from benchmarks.common.made_data import TILE, make_mosaics, write_manifest
 from benchmarks.common.processes import LEAFSIGHT, run_measured
 from benchmarks.common.tables import machine, print_table
-from leafsight.conditions.condition import Condition
 from leafsight.datasets.reading import list_dataset
 from leafsight.datasets.sample import Sample
 from leafsight.photos.loading import load_photo
@@ -36,15 +33,6 @@ COPIES: dict[str, Callable[[Image.Image], Image.Image]] = {
     "turned": lambda image: image.transpose(Image.Transpose.ROTATE_90),
     "brightened by a tenth": lambda image: ImageEnhance.Brightness(image).enhance(1.1),
 }
-TILE = 48
-
-
-def write_manifest(path: Path, rows: Iterable[tuple[Path, Condition, str]]) -> Path:
-    with path.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream)
-        writer.writerow(["path", "crop", "disease", "split"])
-        writer.writerows([photo, label.crop, label.disease, split] for photo, label, split in rows)
-    return path
 
 
 def plant_and_audit(
@@ -99,23 +87,6 @@ def faults(data: Path, model: str, seeds: int, photos: int | None) -> None:
     ]
     title = f"{data.name}: {len(samples):,} photos, {seeds} draws, model {Path(model).name}"
     print_table(["what", "flagged (95% interval)"], rows, title)
-
-
-def make_mosaics(folder: Path, count: int) -> list[tuple[Path, Condition, str]]:
-    """Different small photos, each of four leaves of one condition: repeats would make twins too easy."""
-    tiles: dict[Condition, list[np.ndarray]] = {}
-    for row in corpus_rows(min(count * 4, 4000), split="train"):
-        tile = load_photo(row["path"], TILE).image.resize((TILE, TILE))
-        tiles.setdefault(Condition(row["crop"], row["disease"]), []).append(np.asarray(tile))
-    chance, rows = random.Random(0), []
-    for number in range(count):
-        condition = chance.choice(list(tiles))
-        quarters = [np.rot90(tile, chance.randrange(4)) for tile in chance.choices(tiles[condition], k=4)]
-        encoded = io.BytesIO()
-        Image.fromarray(np.vstack([np.hstack(quarters[:2]), np.hstack(quarters[2:])])).save(encoded, "JPEG")
-        (path := folder / f"{number}.jpg").write_bytes(encoded.getvalue())
-        rows.append((path, condition, chance.choice(["train"] * 8 + ["val", "test"])))
-    return rows
 
 
 def scale(photos: int, model: str) -> None:

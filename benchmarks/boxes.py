@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
 
 import leafsight
 from benchmarks.common.data import data_folder
@@ -17,6 +16,7 @@ from leafsight.datasets.reading import read_dataset
 from leafsight.datasets.sample import SPLITS, Sample
 from leafsight.diagnosis.boxes import FoundBox
 from leafsight.diagnosis.leaves import MAX_LEAVES
+from leafsight.diagnosis.verdict import probabilities
 from leafsight.evaluation.detection import Sighting, measure_boxes, sight_boxes
 from leafsight.modelfile.locating import FINDER, locate_model
 from leafsight.modelfile.session import open_model, run_model
@@ -35,7 +35,7 @@ def judged(sighting: Sighting, sample: Sample, model: leafsight.Model) -> Sighti
         if found.score >= MIN_JUDGED_SCORE:
             box = np.multiply(found.corners, image.size * 2).tolist()
             logits = model.read_pixels(prepare(image, model.metadata.size, box), image.size).logits
-            chances = softmax(logits / model.metadata.calibration.temperature)
+            chances = probabilities(logits, model.metadata.calibration.temperature)
             for label in np.argsort(-chances)[:CONDITIONS_A_BOX].tolist():
                 named.append(FoundBox(found.corners, found.score * float(chances[label]), label))
     return replace(sighting, named=named)

@@ -14,8 +14,8 @@ from benchmarks.common.data import corpus_rows, data_folder
 from benchmarks.common.floors import decoding_seconds, network_seconds, seconds_for
 from benchmarks.common.phone_photos import make_phone_photos, repeat_photos
 from benchmarks.common.processes import LEAFSIGHT, run_measured
+from benchmarks.common.serving import server
 from benchmarks.common.tables import figure, machine, print_table
-from benchmarks.serve import server
 
 # Size, suffix, how many different photos to make, and how many a batch holds.
 INPUTS = {

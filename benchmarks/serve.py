@@ -5,15 +5,12 @@ python -m benchmarks.serve [--small] [--model NAME]
 
 import argparse
 import json
-import re
 import statistics
-import subprocess
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -23,6 +20,7 @@ import psutil
 import leafsight
 from benchmarks.common.phone_photos import SIZES, make_phone_photos, repeat_photos
 from benchmarks.common.processes import LEAFSIGHT, run_measured
+from benchmarks.common.serving import server
 from benchmarks.common.tables import machine, print_table
 
 CLIENTS = 16
@@ -63,19 +61,6 @@ def bad_calls(jpeg: bytes) -> list[Call]:
         Call(jpeg, (415, None), "image/jpeg"),
         Call(form(("photo", jpeg), ("crop", b"no such crop")), (422, None)),
     ]
-
-
-@contextmanager
-def server(model: str) -> Iterator[tuple[int, psutil.Process]]:
-    command = [*LEAFSIGHT, "serve", "--port", "0", "--model", model]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            link = re.search(r":(\d+)/", process.stdout.readline())
-            if link is None:
-                raise SystemExit("leafsight serve did not start.")
-            yield int(link[1]), psutil.Process(process.pid)
-        finally:
-            process.terminate()
 
 
 def connect(port: int) -> closing[HTTPConnection]:

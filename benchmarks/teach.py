@@ -15,8 +15,8 @@ from statistics import mean
 
 import onnx
 
-from benchmarks.audit import write_manifest
 from benchmarks.common.data import data_folder
+from benchmarks.common.made_data import write_manifest
 from benchmarks.common.processes import LEAFSIGHT, run_measured
 from benchmarks.common.tables import machine, print_table
 from leafsight.datasets.reading import list_dataset

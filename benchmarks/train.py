@@ -17,8 +17,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.audit import make_mosaics, write_manifest
 from benchmarks.common.data import data_folder
+from benchmarks.common.made_data import make_mosaics, write_manifest
 from benchmarks.common.processes import LEAFSIGHT, run_measured
 from benchmarks.common.tables import machine, print_table
 from leafsight.datasets.reading import list_dataset

@@ -4,7 +4,7 @@ import { element, icon } from "./dom.js";
 import { conditionName, say, toneOf, verdictName } from "./text.js";
 
 const OVERLAY_SIDE = 640;
-const STRONG = 128; // of 255: weights from here up are outlined
+const STRONG = 0.4 * 255; // weights from here up are outlined, as `--explain` does
 const DIMMED = [0, 0, 0, 120];
 const OUTLINE = [255, 230, 0, 255];
 
