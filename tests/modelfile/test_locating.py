@@ -62,7 +62,9 @@ def hub(tmp_path):
 
 def test_a_repository_is_fetched_and_then_works_offline(hub, tmp_path):
     endpoint = f"http://127.0.0.1:{hub.server_port}"
-    env = os.environ | {"HF_ENDPOINT": endpoint, "HF_HOME": str(tmp_path / "cache"), "NO_PROXY": "127.0.0.1"}
+    # The machine's own hub settings are not for the stand-in.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+    env |= {"HF_ENDPOINT": endpoint, "HF_HOME": str(tmp_path / "cache"), "NO_PROXY": "127.0.0.1"}
 
     def describe(name):
         command = [sys.executable, "-m", "leafsight", "models", name]
