@@ -1,7 +1,6 @@
 """Photos as square pixels, by number: kept on the device if they all fit, and otherwise read as needed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import Tensor
 from leafsight.errors import DataError, PhotoError
 from leafsight.photos.loading import load_photo
 from leafsight.photos.preprocessing import prepare
+from leafsight.photos.threads import in_order
 from leafsight.training.hardware import Hardware
 
 HOST_BUDGET_BYTES = 2 * 2**30
@@ -28,7 +28,6 @@ class PhotoStore:
         self, pictures: Sequence[Picture], side: int, hardware: Hardware, restore: Restore | None = None
     ) -> None:
         self.pictures, self.side, self.hardware, self.restore = pictures, side, hardware, restore
-        self.readers = ThreadPoolExecutor(torch.get_num_threads())
         self.kept: Tensor | None = None
         device = hardware.device
         budget = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else HOST_BUDGET_BYTES
@@ -56,7 +55,9 @@ class PhotoStore:
             yield chosen, self[chosen]
 
     def _read(self, numbers: Numbers) -> Tensor:
-        pixels = self.hardware.tensor(np.stack(list(self.readers.map(self._read_one, numbers))))
+        pixels = self.hardware.tensor(
+            np.stack(list(in_order(self._read_one, numbers, torch.get_num_threads())))
+        )
         if self.restore is None:
             return pixels
         return (self.restore(pixels.permute(0, 3, 1, 2) / 255) * 255).round().byte().permute(0, 2, 3, 1)
